@@ -1,0 +1,1 @@
+"""What flows between the steps: settings, records, the model card and the run summary."""

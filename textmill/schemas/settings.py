@@ -1,0 +1,208 @@
+"""Every setting of a run. `None` means that textmill fits the value to the task and corpus."""
+
+import codecs
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from textmill.schemas import limits
+
+Task = Literal["next-word", "classify"]
+Unit = Literal["line", "paragraph", "file"]
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f"{name!r} is not an encoding; try utf-8, cp1252 or cp949") from None
+
+
+def _valid_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+    return pattern
+
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+OneOrMany = BeforeValidator(_as_list)
+Pattern = Annotated[str, AfterValidator(_valid_pattern)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+    )
+
+
+class DataSettings(Section):
+    """What is read, and how it is split."""
+
+    unit: Unit | None = None
+    """What one record of a plain text file is. Automatic: `file` in class folders, else `line`."""
+    text_column: str | None = None
+    """The column or key that holds the text."""
+    label_column: str | None = None
+    """The column or key that holds the label."""
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    """The encoding of every text file. Automatic: detected for each file."""
+    validation: Annotated[list[str], OneOrMany] = []
+    """Input to use whole as the validation split."""
+    test: Annotated[list[str], OneOrMany] = []
+    """Input to use whole as the test split."""
+    validation_share: Share = 0.05
+    """The share held out to stop training. With 0, every epoch runs and the last weights stay."""
+    test_share: Share = 0.05
+    """The share held out for metrics and the gate. With 0, metrics are on the training text."""
+    drop: Annotated[list[str], OneOrMany] = []
+    """Skip records that are exactly one of these texts."""
+    drop_patterns: Annotated[list[Pattern], OneOrMany] = []
+    """Skip records in which one of these Python regular expressions finds a match."""
+    drop_duplicates: bool = False
+    """Train on one copy of each record."""
+
+
+class TextSettings(Section):
+    """How text becomes tokens."""
+
+    tokenizer: Literal["word", "character", "whitespace", "keras"] = "word"
+    """`whitespace` leaves tokens as they are, and `keras` follows Keras's legacy Tokenizer."""
+    morphemes: bool = False
+    """Split Korean into morphemes with Okt first. Needs the extra `korean`."""
+    lowercase: bool | None = None
+    """Automatic: on for classifiers and Keras tokens."""
+    mask_secrets: bool = True
+    """Turn e-mail addresses, phone and card numbers and key-like strings into the unknown word."""
+    replace: list[tuple[str, str]] = []
+    """Pairs of an RE2 pattern and its replacement, applied in order after lower-casing."""
+    vocabulary_size: Annotated[int, Field(ge=1, le=limits.VOCABULARY_SIZE)] = 50_000
+    """The most words to know. The commonest are kept."""
+    min_count: PositiveInt = 2
+    """Rarer words are unknown, which is how the model learns to expect words it has not seen."""
+    max_tokens: PositiveInt | None = None
+    """Cut each record to this many tokens. Automatic: nothing is cut."""
+    keep: Literal["first", "last"] = "first"
+    """Which end of a record `max_tokens` keeps."""
+    predict_ends: bool = True
+    """Whether a next-word model also learns each record's first word and its end."""
+
+
+class ModelSettings(Section):
+    """The network."""
+
+    network: Literal["lstm", "gru", "ngrams", "pooling", "flatten"] | None = None
+    """Automatic: `lstm` for next words, `ngrams` to classify. The last three only classify."""
+    layers: Annotated[list[PositiveInt], OneOrMany, Field(min_length=1)] | None = None
+    """The width of each recurrent layer."""
+    embedding: PositiveInt | None = None
+    """The width of a word's vector."""
+    bidirectional: bool = False
+    """Read in both directions. A next-word model then trains on explicit prefix windows."""
+    context: PositiveInt = 20
+    """The tokens in a prefix window of a bidirectional next-word model."""
+    tied: bool = True
+    """Whether a next-word model's softmax shares the embedding's weights."""
+    dense: Annotated[list[PositiveInt], OneOrMany] = []
+    """The widths of ReLU layers before a classifier's output."""
+    dropout: Share | None = None
+    """The share of each layer's outputs dropped in training."""
+
+
+class TrainingSettings(Section):
+    """The schedule."""
+
+    epochs: PositiveInt | None = None
+    """The most passes over the training text."""
+    batch_size: PositiveInt | None = None
+    """Rows in a batch."""
+    window: PositiveInt | None = None
+    """Tokens in a row, for forward-only next-word models. State carries from batch to batch."""
+    learning_rate: PositiveFloat | None = None
+    """Adam's peak rate."""
+    schedule: Literal["decay", "constant"] = "decay"
+    """`decay` warms up, holds, then falls to zero."""
+    weight_decay: Annotated[float, Field(ge=0)] | None = None
+    """AdamW's decay."""
+    softmax_samples: NonNegativeInt | None = None
+    """Words scored in each step of a sampled softmax. With 0, the softmax is full."""
+    patience: PositiveInt = 3
+    """Stop after this many validations in a row with no gain."""
+    max_steps: PositiveInt | None = None
+    """Fit the schedule into this many steps."""
+    max_minutes: PositiveFloat | None = None
+    """Stop after this long and keep the best weights so far."""
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    """The same data, settings and seed give the same model on one machine's CPU."""
+
+
+class GateSettings(Section):
+    """When a candidate is pushed."""
+
+    enabled: bool = True
+    """With `false`, every candidate that trained is pushed, compared with nothing."""
+    tolerance: Share = 0.01
+    """How much worse than the best model served so far a candidate may be, as a share."""
+
+
+class KeepSettings(Section):
+    """What stays on disk."""
+
+    versions: Annotated[int, Field(ge=2)] = 5
+    """How many of the newest versions stay in the serving directory."""
+
+
+class Settings(Section):
+    task: Task = "next-word"
+    """What the model does."""
+    data: DataSettings = DataSettings()
+    text: TextSettings = TextSettings()
+    model: ModelSettings = ModelSettings()
+    training: TrainingSettings = TrainingSettings()
+    gate: GateSettings = GateSettings()
+    keep: KeepSettings = KeepSettings()
+
+    @property
+    def network(self) -> str:
+        return self.model.network or ("ngrams" if self.task == "classify" else "lstm")
+
+    @property
+    def lowercase(self) -> bool:
+        if self.text.lowercase is None:
+            return self.task == "classify" or self.text.tokenizer == "keras"
+        return self.text.lowercase
+
+    @model_validator(mode="after")
+    def _check_agreement(self) -> Self:
+        recurrent = self.network in ("lstm", "gru")
+        if self.task == "next-word" and not recurrent:
+            raise ValueError(f"model.network={self.network} only classifies; use lstm or gru")
+        if self.model.bidirectional and not recurrent:
+            raise ValueError("model.bidirectional needs model.network=lstm or gru")
+        if self.network == "flatten" and not self.text.max_tokens:
+            raise ValueError("model.network=flatten needs a fixed length; set text.max_tokens")
+        if self.data.validation_share + self.data.test_share >= 1:
+            raise ValueError("data.validation_share and data.test_share leave nothing to train on")
+        if self.gate.enabled and not (self.data.test or self.data.test_share):
+            raise ValueError("the gate needs a test split; set gate.enabled=false to go without")
+        return self
