@@ -2,3 +2,8 @@
 
 VOCABULARY_SIZE = 1_000_000
 CLASSES = 1_000
+
+RECORD_CHARACTERS = 200_000_000  # twice text8, which is one line
+CELL_CHARACTERS = 20_000_000  # also as far as an unclosed quote can run in a CSV file
+EXPANSION = 200  # text compresses about 3-fold, and repetitive logs about 50-fold
+EXPANSION_FREE_BYTES = 32_000_000  # below this, any ratio is harmless

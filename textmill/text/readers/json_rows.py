@@ -1,0 +1,102 @@
+"""JSON Lines and JSON arrays, of objects or of strings."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from textmill.schemas.errors import InputError
+from textmill.text.readers.cells import UnreadableCellError, as_text, unreadable
+from textmill.text.readers.columns import choose_columns, fold, is_column_name
+from textmill.text.readers.json_values import json_values
+from textmill.text.readers.reading import Reading, Row
+
+HEAD_VALUES = 100
+
+
+def read(reading: Reading, blocks: Iterator[str], file_head: str) -> Iterator[Row]:
+    values = _unwrapped(json_values(blocks, reading), reading)
+    head = list(islice(values, HEAD_VALUES))
+    # Every part of a file must choose the same keys.
+    keys = _keys(head_values(file_head, reading) if reading.source.span else head)
+    text_key = label_key = None
+    if keys:
+        text, label = choose_columns(keys, reading)
+        text_key, label_key = keys[text], None if label is None else keys[label]
+    for line, value in chain(head, values):
+        try:
+            if isinstance(value, dict) and text_key is not None:
+                yield _row(value, text_key, label_key)
+            elif value is None or value == {} or (isinstance(value, str) and not keys):
+                yield _whole(value or ""), None, None
+            else:
+                raise reading.error(
+                    "records must be all objects or all strings, and this one differs. Save "
+                    'them like {"text": "...", "label": "..."}.',
+                    line,
+                )
+        except UnreadableCellError as error:
+            raise reading.error(unreadable(error), line) from None
+
+
+def head_values(head: str, reading: Reading) -> list[tuple[int, Any]]:
+    """The first values, as far as they are whole."""
+    values: list[tuple[int, Any]] = []
+    with suppress(InputError):
+        values.extend(islice(json_values(iter([head]), reading), HEAD_VALUES))
+    return values
+
+
+def _keys(values: Iterable[tuple[int, Any]]) -> list[str]:
+    keys: dict[str, None] = {}
+    folded: set[str] = set()
+    for _, value in values:
+        if isinstance(value, dict):
+            new = [key for key in value if key not in keys and fold(key) not in folded]
+            keys |= dict.fromkeys(new)
+            folded.update(map(fold, new))
+    return list(keys)
+
+
+def _unwrapped(values: Iterator[tuple[int, Any]], reading: Reading) -> Iterator[tuple[int, Any]]:
+    """The records of a file that is one object around one list, such as {"data": [...]}."""
+    head = list(islice(values, 2))
+    if len(head) == 1 and isinstance(head[0][1], dict):
+        line, whole = head[0]
+        lists = [value for value in whole.values() if isinstance(value, list) and value]
+        is_record = any(
+            isinstance(value, str)
+            and fold(key) != "id"
+            and is_column_name(key, reading.settings.data)
+            for key, value in whole.items()
+        )
+        if len(lists) == 1 and (isinstance(lists[0][0], dict) or len(whole) == 1) and not is_record:
+            head = [(line, item) for item in lists[0]]
+    return chain(head, values)
+
+
+def _row(value: dict[str, Any], text_key: str, label_key: str | None) -> Row:
+    text = value[text_key] if text_key in value else _in_any_case(value, text_key)
+    if text is ...:
+        return "", None, f"no {text_key!r} key" if value else None
+    label = None
+    if label_key is not None:
+        label = value[label_key] if label_key in value else _in_any_case(value, label_key)
+    return (
+        _whole(as_text(text)),
+        None if label is ... or label is None else _whole(as_text(label)),
+        None,
+    )
+
+
+def _in_any_case(value: dict[str, Any], wanted: str) -> Any:
+    return next((item for key, item in value.items() if fold(key) == fold(wanted)), ...)
+
+
+def _whole(text: str) -> str:
+    """JSON can spell half an emoji, as in a cut-off tweet, which UTF-8 cannot store."""
+    return (
+        text
+        if text.isascii()
+        else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    )
