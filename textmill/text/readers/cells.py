@@ -4,6 +4,8 @@ import datetime
 import math
 from typing import Any
 
+from textmill.text.readers.reading import Reading
+
 
 class UnreadableCellError(Exception):
     """The message completes "the text or label ...". The reader adds the place."""
@@ -29,6 +31,16 @@ def as_text(value: Any) -> str:
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
     return str(value)
+
+
+def as_label(value: Any, reading: Reading) -> str | None:
+    """A label that is only shown, and not needed, is no reason to refuse a file."""
+    try:
+        return as_text(value)
+    except UnreadableCellError:
+        if reading.labels == "required":
+            raise
+        return None
 
 
 def unreadable(error: UnreadableCellError) -> str:

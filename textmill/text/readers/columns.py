@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from textmill.schemas.errors import InputError
 from textmill.schemas.settings import DataSettings
 from textmill.text.readers.reading import Reading
 
@@ -32,10 +31,6 @@ _LISTED = 30
 class Columns(NamedTuple):
     text: int
     label: int | None
-
-
-class NoTextColumnError(InputError):
-    """The text column is absent, or there are several candidates."""
 
 
 def fold(name: str) -> str:
@@ -70,8 +65,7 @@ def choose_columns(names: Sequence[str], reading: Reading, line: int | None = No
     data = reading.settings.data
     texts = text_candidates(names, data)
     if len(texts) != 1:
-        problem = _problem("text", data.text_column, names, texts)
-        raise NoTextColumnError(str(reading.error(problem, line)))
+        raise reading.error(_problem("text", data.text_column, names, texts), line)
     labels = [] if reading.labels == "ignored" else _label_candidates(names, data)
     if labels == texts and reading.labels == "required":
         raise reading.error(

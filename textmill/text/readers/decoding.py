@@ -26,11 +26,13 @@ def read_blocks(reading: Reading) -> Iterator[str]:
     source = reading.source
     chunks = _read_chunks(reading)
     encoding = source.encoding or reading.settings.data.encoding
+    # Reading ahead also trips the limit on expansion before any time is spent on records.
+    head = [] if source.encoding else take(chunks, DETECTION_BYTES)
     if not encoding or source.format == "unknown":
-        head = take(chunks, DETECTION_BYTES)
         detected = _detect(b"".join(head), reading)
-        encoding, chunks = encoding or detected, chain(iter(head), chunks)
-        del head
+        encoding = encoding or detected
+    chunks = chain(iter(head), chunks)
+    del head
     reading.layout.encoding = encoding
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
     line, at_start = 1, True
@@ -119,9 +121,8 @@ def _detect(data: bytes, reading: Reading) -> str:
 def _undecodable(reading: Reading, error: UnicodeError, line: int) -> InputError:
     encoding = str(reading.layout.encoding)
     if isinstance(error, UnicodeDecodeError):
-        before = error.object[: error.start].decode(
-            error.encoding.replace("charmap", "latin-1"), "replace"
-        )
+        codec = error.encoding if error.encoding.startswith("utf") else "latin-1"
+        before = error.object[: error.start].decode(codec, "replace")
         line += before.count("\n") + before.count("\r") - before.count("\r\n")
     return reading.error(
         f"is not valid {encoding} text. The file is damaged or cut off, or else it needs another "

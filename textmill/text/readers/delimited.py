@@ -57,8 +57,8 @@ def find_table(head: str, reading: Reading) -> Table | None:
         return named and len(names) > 1, named, len(names) > 1, table.agreement
 
     best = max(tables, key=merit, default=None)
-    if best and len(best.header.names) == 1 and best.delimiter != "\t":
-        return best._replace(delimiter=_NO_DELIMITER)
+    if best and len(best.header.names) == 1:
+        return best._replace(delimiter="\t" if reading.source.format == "tsv" else _NO_DELIMITER)
     return best
 
 

@@ -90,8 +90,9 @@ def _as_sources(inputs: dict[str, list[File]], split: Split, settings: Settings)
 def _distinct_names(files: list[File]) -> list[str]:
     names = [str(file.relative) for file in files]
     if len(set(names)) < len(names):
-        shared = os.path.commonprefix([file.path for file in files]).rfind("/") + 1
-        names = [file.path[shared:] for file in files]
+        paths = [file.path.removeprefix("gs:/") for file in files]
+        shared = os.path.commonpath(paths)
+        names = [os.path.relpath(path, shared) for path in paths]
     return [_printable(name) for name in names]
 
 

@@ -30,42 +30,46 @@ def find_header(head: Sequence[Cells], data: DataSettings) -> Header | None:
     if not rows:
         return None
     wide = [row for row in rows if count_filled(row.names) > 1]
-    usual_fill = Counter(count_filled(row.names) for row in rows).most_common(1)[0][0]
     for row in wide:
         named = sum(is_column_name(cell, data) for cell in row.names)
         # Further down, a row of data may hold a word such as "comment" by chance.
         convincing = named > 1 or (named and _only_titles_above(row, rows))
         if convincing and text_candidates(row.names, data):
             return row
-    if (data.text_column or "").isdecimal():
-        if not any(is_column_name(cell, data) for cell in rows[0].names):
-            width = Counter(len(row.names) for row in rows).most_common(1)[0][0]
-            return Header(0, [str(number + 1) for number in range(width)])
+    by_number = (data.text_column or "").isdecimal()
+    if by_number and not any(is_column_name(cell, data) for cell in rows[0].names):
+        width = Counter(len(row.names) for row in rows).most_common(1)[0][0]
+        return Header(0, [str(number + 1) for number in range(width)])
     for row in rows:
         if any(is_column_name(cell, data) for cell in row.names) and _only_titles_above(row, rows):
             return row
-    return wide[0] if wide and usual_fill > 1 and len(rows[0].names) + len(wide) > 2 else rows[0]
+    mostly_wide = 2 * len(wide) > len(rows)
+    return wide[0] if mostly_wide else rows[0]
 
 
 def _only_titles_above(row: Header, rows: list[Header]) -> bool:
     above = [other for other in rows if other.line < row.line]
     if count_filled(row.names) > 1:
-        return all(count_filled(other.names) < count_filled(row.names) for other in above)
+        return all(2 * count_filled(other.names) <= count_filled(row.names) for other in above)
     return len(above) <= 3
 
 
 def read_grid(rows: Iterable[Cells], header: Header, reading: Reading) -> Iterator[Row]:
     """Rows that reach the header's last name, as text and label."""
     text, label = choose_columns(header.names, reading, header.line or None)
-    text_name = header.names[text]
-    several_columns = count_filled(header.names) > 1
     for line, cells in rows:
         if line <= header.line:
             if line < header.line and count_filled(cells):
                 yield " ".join(cells), None, ABOVE_HEADER
         elif len(cells) <= text:
             yield "", None, None
-        elif cells[text] == text_name and several_columns and cells[1:] == header.names[1:]:
-            yield text_name, None, REPEATED_HEADER
+        elif header.names[-1] == cells[-1] and _repeats(cells, header.names):
+            yield " ".join(cells), None, REPEATED_HEADER
         else:
             yield cells[text], None if label is None or label >= len(cells) else cells[label], None
+
+
+def _repeats(cells: list[str], names: list[str]) -> bool:
+    """Joined exports repeat their header, with its BOM. In a lone column it could be text."""
+    same = cells[1:] == names[1:] and cells[0].lstrip("\ufeff").strip('"') == names[0]
+    return same and count_filled(names) > 1

@@ -17,8 +17,11 @@ _SLICE = 1 << 20
 
 def inspect(sources: Sequence[Source], settings: Settings) -> Inspection:
     tally = _Tally()
-    labels = "required" if settings.task == "classify" else "if obvious"
-    files = [tally.add_file(Reading(source, settings, labels)) for source in sources]
+    classify = settings.task == "classify"
+    files = [
+        tally.add_file(Reading(source, settings, "required" if classify else "if obvious"))
+        for source in sources
+    ]
     skipped: Counter[str] = Counter()
     splits: Counter[Split] = Counter()
     for file in files:

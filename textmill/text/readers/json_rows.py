@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from textmill.schemas.errors import InputError
-from textmill.text.readers.cells import UnreadableCellError, as_text, unreadable
+from textmill.text.readers.cells import UnreadableCellError, as_label, as_text, unreadable
 from textmill.text.readers.columns import choose_columns, fold, is_column_name
 from textmill.text.readers.json_values import json_values
 from textmill.text.readers.reading import Reading, Row
@@ -26,7 +26,7 @@ def read(reading: Reading, blocks: Iterator[str], file_head: str) -> Iterator[Ro
     for line, value in chain(head, values):
         try:
             if isinstance(value, dict) and text_key is not None:
-                yield _row(value, text_key, label_key)
+                yield _row(value, text_key, label_key, reading)
             elif value is None or value == {} or (isinstance(value, str) and not keys):
                 yield _whole(value or ""), None, None
             else:
@@ -75,28 +75,24 @@ def _unwrapped(values: Iterator[tuple[int, Any]], reading: Reading) -> Iterator[
     return chain(head, values)
 
 
-def _row(value: dict[str, Any], text_key: str, label_key: str | None) -> Row:
-    text = value[text_key] if text_key in value else _in_any_case(value, text_key)
-    if text is ...:
+def _row(value: dict[str, Any], text_key: str, label_key: str | None, reading: Reading) -> Row:
+    found = _key_in_any_case(value, text_key)
+    if found is None:
         return "", None, f"no {text_key!r} key" if value else None
-    label = None
-    if label_key is not None:
-        label = value[label_key] if label_key in value else _in_any_case(value, label_key)
-    return (
-        _whole(as_text(text)),
-        None if label is ... or label is None else _whole(as_text(label)),
-        None,
-    )
+    text = _whole(as_text(value[found]))
+    if label_key is None or (found := _key_in_any_case(value, label_key)) is None:
+        return text, None, None
+    return text, _whole(as_label(value[found], reading) or ""), None
 
 
-def _in_any_case(value: dict[str, Any], wanted: str) -> Any:
-    return next((item for key, item in value.items() if fold(key) == fold(wanted)), ...)
+def _key_in_any_case(value: dict[str, Any], wanted: str) -> str | None:
+    if wanted in value:
+        return wanted
+    return next((key for key in value if fold(key) == fold(wanted)), None)
 
 
 def _whole(text: str) -> str:
     """JSON can spell half an emoji, as in a cut-off tweet, which UTF-8 cannot store."""
-    return (
-        text
-        if text.isascii()
-        else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    )
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

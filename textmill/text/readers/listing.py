@@ -92,9 +92,9 @@ class _Lister:
             raise InputError(f"{self.path}: {error}. Write it like 'data/**/*.txt'.") from None
         for match in sorted(matches):
             relative = PurePosixPath(match.removeprefix(base).lstrip("/"))
-            if not any(map(_HIDDEN_OR_BACKUP.fullmatch, relative.parts)):
-                if not self._in_workspace(match):
-                    yield from self._visit(self.store.info(match), relative)
+            hidden = any(map(_HIDDEN_OR_BACKUP.fullmatch, relative.parts))
+            if not hidden and not self._in_workspace(match):
+                yield from self._visit(self.store.info(match), relative)
 
     def _visit(self, info: dict[str, Any], relative: PurePosixPath) -> Iterator[File]:
         path = self.scheme + info["name"].rstrip("/")

@@ -7,13 +7,13 @@ from itertools import repeat
 from typing import Any
 
 from textmill.schemas import limits
-from textmill.text.readers.cells import UnreadableCellError, as_text, unreadable
+from textmill.text.readers.cells import UnreadableCellError, as_label, as_text, unreadable
 from textmill.text.readers.columns import choose_columns
 from textmill.text.readers.decoding import check_expansion, too_long
 from textmill.text.readers.reading import Reading, Row
 from textmill.text.readers.source import Source
 
-BATCH_ROWS = 1024
+BATCH_ROWS = 256
 
 
 def read(reading: Reading) -> Iterator[Row]:
@@ -24,13 +24,17 @@ def read(reading: Reading) -> Iterator[Row]:
         groups = range(*reading.source.span or (0, file.num_row_groups))
         _check_expansion(file.metadata, groups, wanted, reading)
         number = sum(file.metadata.row_group(group).num_rows for group in range(groups.start))
+        unpacked = 0
         for group in groups:
             for batch in file.iter_batches(BATCH_ROWS, [group], wanted, use_threads=False):
+                unpacked += batch.nbytes  # a dictionary expands further than the footer says
+                check_expansion(reading, reading.source.size, unpacked)
                 labels = repeat(None) if label is None else batch[names[label]].to_pylist()
                 for cell, label_cell in zip(batch[names[text]].to_pylist(), labels, strict=False):
                     number += 1
                     try:
-                        row = as_text(cell), None if label is None else as_text(label_cell), None
+                        named = None if label is None else as_label(label_cell, reading)
+                        row = as_text(cell), named, None
                     except UnreadableCellError as error:
                         raise reading.error(f"in row {number}, {unreadable(error)}") from None
                     if len(row[0]) > limits.RECORD_CHARACTERS:

@@ -34,13 +34,16 @@ def csv_rows(lines: Iterable[str], delimiter: str, reading: Reading) -> Iterator
 
     # Without `strict`, the module drops stray quotes and accepts a file cut off inside quotes.
     reader = csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=True)
-    number = 1
+    number, read_twice_until = 1, 0
     while True:
         try:
             cells = next(reader, None)
         except csv.Error as error:
-            if problem := _beyond_repair(str(error), of_this_row):
+            # No line is read a third time, which keeps the time linear.
+            tangled = number < read_twice_until and len(of_this_row) > 1
+            if problem := _beyond_repair(str(error), of_this_row, tangled):
                 raise reading.error(problem, number) from None
+            read_twice_until = max(read_twice_until, number + len(of_this_row) - 1)
             cells = _split_with_stray_quotes(of_this_row[0], delimiter)
             again.extendleft(reversed(of_this_row[1:]))
             del of_this_row[1:]
@@ -51,13 +54,13 @@ def csv_rows(lines: Iterable[str], delimiter: str, reading: Reading) -> Iterator
         of_this_row.clear()
 
 
-def _beyond_repair(error: str, lines: list[str]) -> str | None:
+def _beyond_repair(error: str, lines: list[str], tangled: bool) -> str | None:
     if "field limit" in error:
         return (
             f"a cell is longer than the limit of {limits.CELL_CHARACTERS:,} characters. Close its "
             "quote, or keep so long a text in a file of its own."
         )
-    if "end of data" in error:
+    if "end of data" in error or tangled:
         return (
             "a quote opens in this row and never closes. The file is cut off, or the cell needs "
             'quotes around it and its own quotes doubled ("").'

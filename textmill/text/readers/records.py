@@ -75,6 +75,7 @@ def _clean(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
-        # Files that were joined with `cat` have BOMs in the middle.
-        text = unicodedata.normalize("NFC", text.replace("\ufeff", ""))
-    return text.strip()
+        # Files that were joined with `cat` have BOMs in the middle. Inside a line, U+FEFF is text.
+        text = unicodedata.normalize("NFC", text.lstrip("\ufeff"))
+    # Fixed-width exports pad with NUL, and DOS ended a file with Ctrl-Z.
+    return text.strip().strip("\0\x1a").strip()

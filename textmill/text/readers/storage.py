@@ -13,8 +13,11 @@ GCS = "gs://"
 
 def filesystem(path: str) -> Any:
     if path.startswith(GCS):
+        # gcsfs's default class is experimental, and asks for each bucket's kind over gRPC.
+        from gcsfs.core import GCSFileSystem
+
         # A process that outlives one run must see the objects added since.
-        return fsspec.filesystem("gs", use_listings_cache=False)
+        return GCSFileSystem(use_listings_cache=False)
     return fsspec.filesystem("file")
 
 
