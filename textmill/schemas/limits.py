@@ -8,3 +8,7 @@ CELL_CHARACTERS = 20_000_000  # also as far as an unclosed quote can run in a CS
 SHEET_CELLS = 30_000_000  # rows times columns: a full sheet of 28 columns, a gigabyte to read
 EXPANSION = 200  # text compresses about 3-fold, and repetitive logs about 50-fold
 EXPANSION_FREE_BYTES = 32_000_000  # below this, any ratio is harmless
+
+SUGGESTIONS = 10
+GENERATED_WORDS = 10_000
+SAMPLES = 1_000

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -22,12 +23,14 @@ Task = Literal["next-word", "classify"]
 Unit = Literal["line", "paragraph", "file"]
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
+def _as_list(value: Any) -> list:
+    values = value if isinstance(value, list | tuple) else [value]
+    return [str(one) if isinstance(one, PurePath) else one for one in values]
 
 
 def _known_encoding(name: str) -> str:
     try:
+        "".encode(name)  # unlike lookup, this refuses codecs such as hex
         return codecs.lookup(name).name
     except LookupError:
         raise ValueError(f"{name!r} is not an encoding; try utf-8, cp1252 or cp949") from None
@@ -191,6 +194,15 @@ class Settings(Section):
         if self.text.lowercase is None:
             return self.task == "classify" or self.text.tokenizer == "keras"
         return self.text.lowercase
+
+    def for_data_steps(self) -> "Settings":
+        """Only what ExampleGen and Transform depend on, so other changes find them cached."""
+        windows = self.task == "next-word" and self.model.bidirectional
+        model = ModelSettings(network="ngrams" if self.network == "ngrams" else "lstm")
+        if windows:
+            model = ModelSettings(bidirectional=True, context=self.model.context)
+        gate = GateSettings(enabled=False)
+        return Settings(task=self.task, data=self.data, text=self.text, model=model, gate=gate)
 
     @model_validator(mode="after")
     def _check_agreement(self) -> Self:

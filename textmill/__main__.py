@@ -1,0 +1,3 @@
+from textmill.cli import main
+
+main()

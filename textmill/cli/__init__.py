@@ -1,0 +1,27 @@
+"""The `textmill` command. Each command parses, calls and prints."""
+
+import typer
+
+from textmill.cli import inputs, training, using, versions
+from textmill.cli.output import reporting_errors
+
+app = typer.Typer(
+    help="Turn a folder of text into a served, versioned model, and keep it fresh.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+for panel, commands in {
+    "Train": [training.demo, training.run, inputs.inspect, training.recipes],
+    "Use": [using.generate, using.suggest, using.score, using.classify],
+    "Look inside": [using.embeddings, using.neighbours, inputs.vectorize],
+    "Manage": [versions.versions, versions.rollback],
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(reporting_errors(command))
+
+
+def main() -> None:
+    app(prog_name="textmill")

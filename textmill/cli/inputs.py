@@ -1,0 +1,132 @@
+"""`inspect` and `vectorize`: commands on the input alone."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from textmill.cli import options
+from textmill.cli.output import describe_counts, quietly, show, show_json, show_table
+from textmill.pipeline.config import load_settings
+from textmill.schemas import limits
+from textmill.schemas.errors import InputError
+from textmill.schemas.inspection import Inspection, Lengths
+from textmill.serving.model import batches
+from textmill.text import readers
+from textmill.text.morphemes import split_morphemes
+
+_LISTED = 12
+_NOTEBOOK_TOKENS = {
+    "text.tokenizer": "keras",
+    "text.mask_secrets": False,
+    "text.min_count": 1,
+    "text.vocabulary_size": limits.VOCABULARY_SIZE,
+}
+
+
+def inspect(
+    inputs: options.Inputs,
+    task: options.Task = None,
+    recipe: options.Recipe = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    validation: options.Validation = None,
+    test: options.Test = None,
+    unit: options.Unit = None,
+    encoding: options.Encoding = None,
+    workspace: options.Workspace = options.WORKSPACE,
+    as_json: options.Json = False,
+) -> None:
+    """Show what `run` would read. Nothing is trained or written."""
+    given = options.overrides(
+        assignments,
+        task,
+        text_column=text_column,
+        label_column=label_column,
+        validation=validation,
+        test=test,
+        unit=unit,
+        encoding=encoding,
+    )
+    settings = load_settings(recipe, config, given)
+    with quietly():
+        found = readers.inspect(readers.find_sources(inputs, settings, str(workspace)), settings)
+    show_json(found.model_dump(mode="json")) if as_json else _show_inspection(found)
+
+
+def vectorize(
+    inputs: options.Inputs,
+    mode: Annotated[Literal["binary", "count", "freq", "tfidf"], Option(help="A cell's value.")],
+    output: Annotated[Path, Option(help="For scipy.sparse.load_npz.")] = Path("matrix.npz"),
+    recipe: options.Recipe = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    text_column: options.TextColumn = None,
+    unit: options.Unit = None,
+    encoding: options.Encoding = None,
+    workspace: options.Workspace = options.WORKSPACE,
+    as_json: options.Json = False,
+) -> None:
+    """Write a sparse document-term matrix, with a row for each input row, and its words."""
+    given = options.overrides(assignments, text_column=text_column, unit=unit, encoding=encoding)
+    settings = load_settings(recipe, config, given, defaults=_NOTEBOOK_TOKENS)
+    if output.suffix != ".npz":
+        raise InputError(f"--output {output}: the name must end in .npz.")
+    words_file = output.with_suffix(".words.json")
+    with quietly():
+        sources = readers.find_sources(inputs, settings, str(workspace))
+        records = (r for s in sources for r in readers.read_records(s, settings, labelled=False))
+        texts = ("" if r.skipped else r.text for r in records if r.skipped not in readers.NOT_ROWS)
+        if settings.text.morphemes:
+            texts = (split_morphemes(text) for text in texts)
+        from scipy import sparse
+
+        from textmill.text.document_terms import document_terms
+
+        matrix, words = document_terms(batches(texts), mode, settings)
+    try:
+        sparse.save_npz(output, matrix)
+        words_file.write_text(json.dumps(words, ensure_ascii=False), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {output}: {error.strerror}.") from None
+    rows, columns = matrix.shape
+    if as_json:
+        files = {"matrix": str(output), "words": str(words_file)}
+        return show_json({"rows": rows, "columns": columns, **files})
+    return show(f"Wrote {rows:,} rows to {output}, and the {columns:,} words to {words_file}.")
+
+
+def _spread(lengths: Lengths) -> str:
+    return f"{lengths.total:,} in all; a record has {lengths.min:,} to {lengths.max:,}, median {lengths.median:,}"
+
+
+def _show_inspection(found: Inspection) -> None:
+    labels = list(found.labels.items())
+    more = f", and {len(labels) - _LISTED:,} more" if len(labels) > _LISTED else ""
+    overview = {
+        "Files": f"{found.files:,}",
+        "Encodings": describe_counts(found.encodings),
+        "Records": f"{found.records:,}",
+        "Given as": describe_counts(found.splits) if found.records > found.splits["train"] else "",
+        "Skipped": describe_counts(found.skipped),
+        "Words": _spread(found.words),
+        "Characters": _spread(found.characters),
+        "Labels": ", ".join(f"{label} ({count:,})" for label, count in labels[:_LISTED]) + more,
+    }
+    show_table(row for row in overview.items() if row[1])
+    show()
+    rows = []
+    for file in found.sources[:_LISTED]:
+        roles = {file.text_column: " (text)", file.label_column: " (label)"}
+        columns = ", ".join(name + roles.get(name, "") for name in file.columns)
+        rows.append((file.name, file.format or "", file.encoding or "", f"{file.records:,}", columns))
+    show_table(rows, "File", "Format", "Encoding", "Records", "Columns")
+    if found.files > _LISTED:
+        show(f"and {found.files - _LISTED:,} more; --json lists them all")
+    show("\nSample", "bold")
+    for text in found.sample[:5]:
+        line = " ".join(text[:200].split())
+        show(line if len(line) <= 100 else f"{line[:99]}…")

@@ -1,0 +1,112 @@
+"""Results to stdout, messages to stderr, and library noise to neither."""
+
+import functools
+import json
+import os
+import re
+import signal
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from textmill.schemas.errors import TextmillError
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_INTERRUPTED = 128 + signal.SIGINT
+_METRICS = {
+    "perplexity": "perplexity {:,.1f}",
+    "bits_per_byte": "{:.3f} bits per byte",
+    "top1": "top-1 {:.1%}",
+    "top3": "top-3 {:.1%}",
+    "accuracy": "accuracy {:.1%}",
+    "macro_f1": "macro F1 {:.3f}",
+    "auc": "AUC {:.3f}",
+}
+
+# Users' text passes through these, so neither reads markup or emoji codes in it.
+results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+messages = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+def visible(text: object) -> str:
+    """Spell out the control characters that a terminal would obey."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def show(text: str = "", style: str | None = None) -> None:
+    results.print(visible(text), style=style)
+
+
+def tell(text: str = "", style: str | None = None) -> None:
+    messages.print(visible(text), style=style)
+
+
+def show_json(result: Mapping[str, Any]) -> None:
+    print(_CONTROLS.sub(lambda m: json.dumps(m[0])[1:-1], json.dumps(result, ensure_ascii=False)))
+
+
+def show_table(rows: Iterable[Iterable[object]], *headings: str) -> None:
+    table = Table(box=None, show_header=bool(headings), pad_edge=False)
+    cells = [[visible(cell) for cell in row] for row in rows]
+    for heading in headings or [""] * max(map(len, cells), default=0):
+        table.add_column(heading, overflow="fold")
+    for row in cells:
+        table.add_row(*row)
+    # Off a terminal, a row is one line however long it is.
+    width = results.width if results.is_terminal else 10_000
+    for line in results.render_lines(table, results.options.update_width(width), pad=False):
+        results.print("".join(segment.text for segment in line).rstrip())
+
+
+def describe_metrics(metrics: Mapping[str, Any]) -> str:
+    return ", ".join(form.format(metrics[name]) for name, form in _METRICS.items() if name in metrics)
+
+
+def describe_counts(counts: Mapping[Any, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Silence TensorFlow and the JVM, which write to the file descriptor, not to sys.stderr."""
+    original = os.dup(2)
+    with tempfile.TemporaryFile() as noise:
+        os.dup2(noise.fileno(), 2)
+        try:
+            yield
+        finally:
+            sys.stderr.flush()
+            os.dup2(original, 2)
+            os.close(original)
+
+
+def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
+    """End every failure with one message and its exit code."""
+
+    @functools.wraps(command)
+    def guarded(**arguments: Any) -> None:
+        try:
+            command(**arguments)
+        except TextmillError as error:
+            tell(f"Error: {error}", "red")
+            raise typer.Exit(error.exit_code) from None
+        except KeyboardInterrupt:
+            tell("Interrupted.")
+            raise typer.Exit(_INTERRUPTED) from None
+        except (typer.Exit, BrokenPipeError):
+            raise
+        except Exception as error:
+            tell(f"Error: textmill failed with {type(error).__name__}: {error}"[:300], "red")
+            with tempfile.NamedTemporaryFile("w", prefix="textmill-", suffix=".log", delete=False) as log:
+                traceback.print_exc(file=log)
+            tell(f"The log is {log.name}")
+            raise typer.Exit(1) from None
+
+    return guarded

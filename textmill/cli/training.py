@@ -1,0 +1,157 @@
+"""`run`, `demo` and `recipes`."""
+
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from textmill.cli import options
+from textmill.cli.output import (
+    describe_counts,
+    describe_metrics,
+    quietly,
+    show,
+    show_json,
+    show_table,
+    tell,
+)
+from textmill.cli.progress import duration, watching
+from textmill.pipeline import config, local
+from textmill.schemas.errors import RejectedError
+from textmill.schemas.summary import RunSummary
+from textmill.text.demo_corpus import language_reference
+
+_DEMO_WORKSPACE = Path("textmill-demo")
+_DEMO_PREFIXES = ("The return value ", "If the ", "raises an exc")
+_DEMO_PROMPTS = ("The", "If the", "A class")
+
+
+def run(
+    inputs: options.Inputs,
+    task: options.Task = None,
+    recipe: options.Recipe = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    validation: options.Validation = None,
+    test: options.Test = None,
+    unit: options.Unit = None,
+    encoding: options.Encoding = None,
+    force: Annotated[bool, Option("--force", help="Train even if nothing has changed.")] = False,
+    accept: Annotated[
+        bool, Option("--accept", help="Waive every comparison with the served model and its data.")
+    ] = False,
+    beam_args: Annotated[
+        list[str] | None, Option("--beam-arg", help="An option for Beam. Repeatable.")
+    ] = None,
+    workspace: options.Workspace = options.WORKSPACE,
+    as_json: options.Json = False,
+) -> None:
+    """Train a model on the input, and push it if it passes the gate."""
+    settings = options.overrides(
+        assignments,
+        task,
+        text_column=text_column,
+        label_column=label_column,
+        validation=validation,
+        test=test,
+        unit=unit,
+        encoding=encoding,
+    )
+    with watching() as listener:
+        summary = local.run(
+            inputs,
+            workspace,
+            recipe=recipe,
+            config=config,
+            settings=settings,
+            force=force,
+            accept=accept,
+            beam_args=beam_args or [],
+            on_event=listener,
+        )
+    _conclude(summary, as_json)
+    if summary.status == "pushed" and not as_json:
+        command = 'classify "some text"' if "accuracy" in summary.metrics else "generate"
+        _recommend(command, workspace)
+
+
+def demo(workspace: options.Workspace = _DEMO_WORKSPACE, as_json: options.Json = False) -> None:
+    """Train on the prose of Python's language reference, and show what the model does."""
+    from textmill.serving.model import load
+
+    with tempfile.TemporaryDirectory() as folder, watching() as listener:
+        corpus = Path(folder, "python-reference.txt")
+        corpus.write_text("\n".join(language_reference()), encoding="utf-8")
+        summary = local.run(corpus, workspace, on_event=listener)
+    _conclude(summary, as_json)
+    if as_json:
+        return
+    with quietly():
+        model = load(workspace)
+        suggestions = {prefix: model.suggest(prefix, top=3) for prefix in _DEMO_PREFIXES}
+        samples = [model.generate(prompt, seed=1)[0] for prompt in _DEMO_PROMPTS]
+    show("\nSuggestions", "bold")
+    show_table(
+        (f"{prefix}…", *(f"{word} {chance:.0%}" for word, chance in found))
+        for prefix, found in suggestions.items()
+    )
+    show("\nSamples", "bold")
+    show("\n".join(samples))
+    _recommend('generate "A function"', workspace)
+
+
+def recipes(
+    name: Annotated[str | None, Argument(help="Print this recipe, to start from.")] = None,
+    workspace: options.Workspace = options.WORKSPACE,
+    as_json: options.Json = False,
+) -> None:
+    """List the recipes, or print one."""
+    if name:
+        text = config.recipe_text(name)
+        return show_json({"name": name, "yaml": text}) if as_json else show(text.rstrip())
+    about = {name: text.splitlines()[0].lstrip("# ") for name, text in config.recipes().items()}
+    return show_json({"recipes": about}) if as_json else show_table(about.items())
+
+
+def _conclude(summary: RunSummary, as_json: bool) -> None:
+    if as_json:
+        show_json(summary.model_dump(mode="json"))
+    else:
+        _show_summary(summary)
+    if summary.status == "rejected":
+        tell(f"Rejected: {summary.reason}", "yellow")
+        raise Exit(RejectedError.exit_code)
+
+
+def _show_summary(summary: RunSummary) -> None:
+    took = duration(summary.seconds["total"])
+    serving = f"Version {summary.version} is still served." if summary.version else ""
+    tell()
+    if summary.status == "pushed":
+        show(f"Pushed version {summary.version} in {took}. {summary.reason}", "bold green")
+    elif summary.status == "unchanged":
+        show(f"Unchanged. {summary.reason} {serving}", "bold")
+    else:
+        show(f"Nothing was pushed. {serving}".strip(), "bold")
+    if summary.metrics:
+        rows = {
+            "Test": describe_metrics(summary.metrics),
+            "Model": f"{summary.parameters:,} parameters, {summary.vocabulary_size:,} tokens known",
+            "Records": describe_counts(summary.records),
+            "Skipped": describe_counts(summary.skipped),
+        }
+        show_table(row for row in rows.items() if row[1])
+
+
+def _recommend(command: str, workspace: Path) -> None:
+    place = "" if workspace == options.WORKSPACE else f" --workspace {shlex.quote(str(workspace))}"
+    # From a checkout the program is not on PATH, so name it as the user did.
+    program = "textmill" if shutil.which("textmill") else os.path.relpath(sys.argv[0])
+    tell(f"\nTry: {program} {command}{place}")

@@ -1,0 +1,60 @@
+"""`versions` and `rollback`."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from typer import Argument
+
+from textmill.cli import options
+from textmill.cli.output import describe_metrics, show, show_json, show_table
+from textmill.pipeline.config import flatten
+from textmill.schemas.card import ModelCard
+from textmill.serving.lock import locked
+from textmill.serving.versions import Versions, read_card
+from textmill.serving.workspace import Workspace
+
+
+def versions(workspace: options.Workspace = options.WORKSPACE, as_json: options.Json = False) -> None:
+    """List the versions, with their data, settings and metrics."""
+    found = Versions(Workspace(workspace))
+    states = dict.fromkeys(found.live(), "kept") | dict.fromkeys(found.withdrawn(), "withdrawn")
+    if serving := found.serving():
+        states[serving] = "serving"
+    cards = {number: read_card(path) for number, path in found.all().items()}
+    if as_json:
+        listed = [card.model_dump(mode="json") | {"state": states[n]} for n, card in cards.items()]
+        show_json({"serving": serving, "versions": listed})
+    elif cards:
+        rows = (tuple(_row(card, states[number])) for number, card in cards.items())
+        show_table(rows, "Version", "Created", "Data", "Settings", "Test")
+    else:
+        show(f"There are no versions in {workspace}. `textmill run INPUT` makes the first.")
+
+
+def rollback(
+    version: Annotated[int | None, Argument(help="Default: the one before the served.")] = None,
+    workspace: options.Workspace = options.WORKSPACE,
+    as_json: options.Json = False,
+) -> None:
+    """Serve another version, and hold it there until a run with --accept."""
+    home = Workspace(workspace)
+    found = Versions(home)
+    found.served_path()
+    with locked(home):
+        serving, withdrawn = found.roll_back(version), found.held_back()
+    if as_json:
+        return show_json({"serving": serving, "withdrawn": withdrawn})
+    show(f"Version {serving} is now served.", "bold")
+    if withdrawn:
+        show(f"Runs push nothing until one has --accept. To undo: textmill rollback {withdrawn[-1]}")
+    return None
+
+
+def _row(card: ModelCard, state: str) -> Iterator[Any]:
+    changed = flatten(card.settings.model_dump(exclude_defaults=True))
+    start = "warm" if card.training.warm_start else "cold"
+    yield f"{card.version} {state}"
+    yield f"{card.created.astimezone():%Y-%m-%d %H:%M}"
+    yield f"{card.corpus.records['train']:,} records ({card.corpus.fingerprint[:8]}), {start} start"
+    yield " ".join(f"{key}={value}" for key, value in changed) or "defaults"
+    yield describe_metrics(card.metrics)

@@ -1,0 +1,118 @@
+"""ExampleGen: reads the input with Beam, splits it, and writes packs of records.
+
+TFX's own fingerprints files by size and time, and its driver doesn't run on Kubeflow.
+"""
+
+import json
+import pickle
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import apache_beam as beam
+import tensorflow as tf
+from tfx.dsl.component.experimental.annotations import (
+    BeamComponentParameter,
+    OutputArtifact,
+    Parameter,
+)
+from tfx.dsl.component.experimental.decorators import component
+from tfx.types import artifact_utils, standard_artifacts
+from tfx.utils import io_utils
+
+from textmill.components.ledger import Ledger
+from textmill.components.packs import to_examples
+from textmill.schemas.corpus import Corpus
+from textmill.schemas.errors import InputError
+from textmill.schemas.features import record_schema
+from textmill.schemas.records import SPLITS
+from textmill.schemas.settings import Settings
+from textmill.text.readers import Source, find_sources, fingerprint, split_source
+from textmill.text.splitting import Entry, Splitter, read_entries
+
+_BUCKET_BYTES = 8_000_000  # of input; a worker holds one bucket in memory
+_ENTRIES_AT_ONCE = 20_000
+_TALLIES = "tallies"
+_CORPUS = "corpus.json"
+
+
+@component(use_beam=True)
+def example_gen(
+    examples: OutputArtifact[standard_artifacts.Examples],
+    schema: OutputArtifact[standard_artifacts.Schema],
+    inputs: Parameter[str],
+    workspace: Parameter[str],
+    settings: Parameter[str],
+    beam_pipeline: BeamComponentParameter[beam.Pipeline] = None,
+) -> None:
+    chosen = Settings.model_validate_json(settings)
+    sources = find_sources(json.loads(inputs), chosen, workspace)
+    corpus = Corpus(fingerprint=fingerprint(sources))
+    buckets = 1 + sum(source.size for source in sources) // _BUCKET_BYTES
+    with beam_pipeline as pipeline:
+        read = (
+            pipeline
+            | beam.Create(sources, reshuffle=False)
+            | "Parts" >> beam.FlatMap(split_source, chosen)
+            | beam.Reshuffle()
+            | "Read" >> beam.FlatMap(_read, chosen, buckets).with_outputs(_TALLIES, main="entries")
+        )
+        # Every copy of a record meets the others in one bucket.
+        written = (
+            read.entries
+            | beam.GroupByKey()
+            | "Write" >> beam.Map(_write, Splitter.of(sources, chosen), chosen, examples.uri)
+        )
+        _ = (
+            (read[_TALLIES], written)
+            | beam.Flatten()
+            | beam.io.WriteToText(f"{examples.uri}/{_TALLIES}", shard_name_template="")
+        )
+
+    for line in Path(examples.uri, _TALLIES).read_bytes().splitlines():
+        if isinstance(tally := json.loads(line), str):
+            raise InputError(tally)
+        corpus += Corpus.model_validate(tally)
+    corpus.check(chosen)
+    Path(examples.uri, _CORPUS).write_text(corpus.model_dump_json(), encoding="utf-8")
+    examples.split_names = artifact_utils.encode_split_names(list(SPLITS))
+    io_utils.write_pbtxt_file(f"{schema.uri}/schema.pbtxt", record_schema())
+
+
+def read_corpus(examples: standard_artifacts.Examples) -> Corpus:
+    return Corpus.model_validate_json(Path(examples.uri, _CORPUS).read_bytes())
+
+
+def _read(part: Source, settings: Settings, buckets: int) -> Iterator:
+    """Entries travel in pickled lists, because Beam's cost is for each element."""
+    skipped: Counter[str] = Counter()
+    entries = read_entries(part, settings, skipped)
+    try:
+        while some := list(islice(entries, _ENTRIES_AT_ONCE)):
+            by_bucket = defaultdict(list)
+            for entry in some:
+                by_bucket[(entry.key >> 32) % buckets].append(tuple(entry))
+            yield from ((bucket, pickle.dumps(rows)) for bucket, rows in by_bucket.items())
+    except InputError as error:  # as data, since a remote worker's exception loses its type
+        yield beam.pvalue.TaggedOutput(_TALLIES, json.dumps(str(error)))
+    if skipped:
+        yield beam.pvalue.TaggedOutput(_TALLIES, Corpus(skipped=skipped).model_dump_json())
+
+
+def _write(
+    group: tuple[int, Iterable[bytes]], splitter: Splitter, settings: Settings, uri: str
+) -> str:
+    bucket, pickled = group
+    division = splitter.divide(Entry(*row) for rows in pickled for row in pickle.loads(rows))
+    Ledger.of(division).save(Path(uri), bucket)
+    splits = dict(division.splits)
+    if not (splitter.test_share or splitter.test_given):
+        splits["test"] = splits["train"]  # with nothing held out, metrics are on the training text
+    options = tf.io.TFRecordOptions("GZIP", compression_level=1)
+    for split, entries in splits.items():
+        tf.io.gfile.makedirs(f"{uri}/Split-{split}")
+        with tf.io.TFRecordWriter(f"{uri}/Split-{split}/{bucket:05}.gz", options) as writer:
+            for example in to_examples(entries, settings, singly=split == "test"):
+                writer.write(example)
+    return division.summary().model_dump_json()

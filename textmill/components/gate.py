@@ -1,0 +1,78 @@
+"""Gate: decides whether the candidate may replace the served model."""
+
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+from tfx.dsl.component.experimental.annotations import InputArtifact, OutputArtifact, Parameter
+from tfx.dsl.component.experimental.decorators import component
+from tfx.types import standard_artifacts
+from tfx.utils import path_utils
+
+from textmill.components.comparison import compare
+from textmill.components.evaluator import AGAINST_TRIVIAL, read_slices
+from textmill.components.ledger import Ledger
+from textmill.components.packs import test_records
+from textmill.components.rules import judge
+from textmill.components.served_model import read_standing
+from textmill.schemas import features
+from textmill.schemas.settings import Settings
+from textmill.schemas.summary import Comparison, Decision
+
+_DECISION = "decision.json"
+_BATCH_SIZE = 512
+
+
+@component
+def gate(
+    examples: InputArtifact[standard_artifacts.Examples],
+    model: InputArtifact[standard_artifacts.Model],
+    served: InputArtifact[standard_artifacts.Model],
+    evaluation: InputArtifact[standard_artifacts.ModelEvaluation],
+    blessing: OutputArtifact[standard_artifacts.ModelBlessing],
+    settings: Parameter[str],
+) -> None:
+    chosen, standing = Settings.model_validate_json(settings), read_standing(served.uri)
+    overall, *slices = read_slices(evaluation.uri)
+    against_trivial = Comparison.model_validate(overall.metrics[AGAINST_TRIVIAL])
+    for one in (overall, *slices):
+        del one.metrics[AGAINST_TRIVIAL]
+    against_served = None
+    if standing.compare:
+        against_served = _compare_with_served(examples.uri, model.uri, served.uri, chosen)
+    decision = judge(chosen, against_trivial, against_served, standing.served)
+    decision.metrics, decision.slices = overall.metrics, slices
+    Path(blessing.uri, _DECISION).write_text(decision.model_dump_json(), encoding="utf-8")
+    Path(blessing.uri, "BLESSED" if decision.passed else "NOT_BLESSED").touch()
+    blessing.set_int_custom_property("blessed", int(decision.passed))
+
+
+def read_decision(blessing: standard_artifacts.ModelBlessing) -> Decision:
+    return Decision.model_validate_json(Path(blessing.uri, _DECISION).read_bytes())
+
+
+def _compare_with_served(
+    examples_uri: str, candidate_uri: str, served_uri: str, settings: Settings
+) -> Comparison:
+    """TFMA keeps no record's own score, and cannot leave out what the served model has seen."""
+    today, earlier = Ledger.load(Path(examples_uri)), Ledger.load(Path(served_uri))
+    assert today and earlier
+    fair = today.unseen_by(earlier)
+    models = [
+        tf.saved_model.load(path_utils.serving_model_dir(uri))
+        for uri in (candidate_uri, served_uri)
+    ]
+
+    def costs(model: tf.Module, texts: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        if settings.task == "classify":
+            return model.signatures["serving_default"](tf.constant(texts))["label"].numpy() != labels
+        return model.signatures["score"](tf.constant(texts))["bits"].numpy()
+
+    records, total, squares, served_cost = 0, 0.0, 0.0, 0.0
+    for batch in test_records(examples_uri, _BATCH_SIZE):
+        if (chosen := np.isin(batch[features.KEY], fair)).any():
+            texts, labels = batch[features.TEXT][chosen], batch[features.LABEL][chosen]
+            new, old = (costs(model, texts, labels).astype(float) for model in models)
+            records, served_cost = records + len(texts), served_cost + old.sum()
+            total, squares = total + (new - old).sum(), squares + np.square(new - old).sum()
+    return compare(records, total, squares, records if settings.task == "classify" else served_cost)

@@ -1,0 +1,73 @@
+"""Pusher: makes a blessed candidate the next version, in one rename.
+
+TFX's own copies in place, where a server can see half a model, and numbers versions by the clock.
+"""
+
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+from tfx.dsl.component.experimental.annotations import InputArtifact, OutputArtifact, Parameter
+from tfx.dsl.component.experimental.decorators import component
+from tfx.types import standard_artifacts
+from tfx.utils import path_utils
+
+from textmill.components.example_gen import read_corpus
+from textmill.components.gate import read_decision
+from textmill.components.ledger import Ledger
+from textmill.components.served_model import profile_of, read_standing
+from textmill.components.trainer import read_training
+from textmill.schemas import events
+from textmill.schemas.card import ModelCard
+from textmill.schemas.job import TEXTMILL_VERSION
+from textmill.schemas.settings import Settings
+from textmill.schemas.summary import RunSummary
+from textmill.serving.model import Model
+from textmill.serving.versions import Versions
+from textmill.serving.workspace import Workspace
+
+
+@component
+def pusher(
+    examples: InputArtifact[standard_artifacts.Examples],
+    statistics: InputArtifact[standard_artifacts.ExampleStatistics],
+    model: InputArtifact[standard_artifacts.Model],
+    served: InputArtifact[standard_artifacts.Model],
+    blessing: InputArtifact[standard_artifacts.ModelBlessing],
+    pushed_model: OutputArtifact[standard_artifacts.PushedModel],
+    workspace: Parameter[str],
+    settings: Parameter[str],
+) -> None:
+    chosen, home = Settings.model_validate_json(settings), Workspace(workspace)
+    versions, decision, standing = Versions(home), read_decision(blessing), read_standing(served.uri)
+    card = ModelCard(
+        textmill_version=TEXTMILL_VERSION,
+        version=versions.next_number(),
+        created=datetime.now(UTC).replace(microsecond=0),
+        settings=_without_dropped_text(chosen),
+        run_key=standing.run_key,
+        corpus=read_corpus(examples),
+        training=read_training(model.uri),
+        metrics=decision.metrics,
+        shortfall=decision.shortfall,
+    )
+    if decision.passed:
+        # The ledger goes first, so that no version is ever live without one.
+        ledger, folder = Ledger.load(Path(examples.uri)), home.ledgers / str(card.version)
+        assert ledger
+        ledger.save(folder)
+        profile_of(statistics).save(folder)
+        live = versions.push(Path(path_utils.serving_model_dir(model.uri)), card, check=Model)
+        versions.prune(chosen.keep.versions)
+        pushed_model.set_string_custom_property("pushed_destination", str(live))
+        pushed_model.set_string_custom_property("pushed_version", str(card.version))
+    pushed_model.set_int_custom_property("pushed", int(decision.passed))
+    shutil.rmtree(standing.checkpoint_path, ignore_errors=True)
+    summary = RunSummary.of(card, "pushed" if decision.passed else "rejected", decision.reason)
+    events.emit(events.Ended(summary=summary))
+
+
+def _without_dropped_text(settings: Settings) -> Settings:
+    """What the user keeps out of the model must not reach its card."""
+    data = settings.data.model_copy(update={"drop": [], "drop_patterns": []})
+    return settings.model_copy(update={"data": data})

@@ -1,0 +1,1 @@
+"""Networks, their training and their export. Nothing here knows TFX or Beam."""

@@ -1,0 +1,46 @@
+"""Saves training as it goes, so that a killed run resumes."""
+
+import time
+from collections.abc import Sequence
+
+import tensorflow as tf
+from pydantic import BaseModel
+
+from textmill.schemas.card import Measurement
+
+SHORTEST_INTERVAL = 5.0  # seconds
+_LARGEST_SHARE = 0.03  # of training time
+
+
+class Position(BaseModel):
+    """How far training has come."""
+
+    epoch: int = 0
+    batch: int = 0  # within the epoch
+    steps: int = 0
+    targets: float = 0
+    seconds: float = 0
+    sums: list[float] = [0, 0, 0]  # the batches' totals since the last measurement
+    history: list[Measurement] = []
+    best_loss: float | None = None
+    measurements_since_best: int = 0
+
+
+class Checkpoint:
+    def __init__(self, path: str, variables: Sequence[tf.Variable]) -> None:
+        self._position = tf.Variable(Position().model_dump_json())
+        contents = tf.train.Checkpoint(variables=list(variables), position=self._position)
+        self._manager = tf.train.CheckpointManager(contents, path, max_to_keep=1)
+        self._due = time.monotonic() + SHORTEST_INTERVAL
+
+    def restore(self) -> Position:
+        self._manager.restore_or_initialize()
+        return Position.model_validate_json(self._position.numpy())
+
+    def save_if_due(self, position: Position) -> None:
+        started = time.monotonic()
+        if started >= self._due:
+            self._position.assign(position.model_dump_json())
+            self._manager.save()
+            spent = time.monotonic() - started
+            self._due = started + max(SHORTEST_INTERVAL, spent / _LARGEST_SHARE)

@@ -1,0 +1,93 @@
+"""The default classifier: logistic regression on hashed n-grams scaled by naive-Bayes ratios.
+
+The idea is Wang and Manning's (2012): the ratio says how telling an n-gram is, and training only
+has to adjust that.
+"""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from textmill.models.classifiers import Classifier
+from textmill.models.dataset import Block, Dataset
+from textmill.models.network import Batch
+from textmill.schemas.card import Architecture, Schedule
+from textmill.schemas.settings import Settings
+from textmill.text.marks import RESERVED, UNKNOWN
+from textmill.text.ngrams import BUCKETS
+
+_MOST_WEIGHTS = 8_000_000
+_SMOOTHING = 1.0
+_PRIOR = 0.4  # every weight is offset by this, so an untrained model is naive Bayes
+_SCALE = 1.0
+
+
+def common_buckets(train: Dataset, outputs: int, min_count: int) -> np.ndarray:
+    """The n-grams worth a weight, in order."""
+    records_with = sum(np.bincount(block.ids, minlength=BUCKETS) for block in train.blocks())
+    counts = np.asarray(records_with)
+    common = np.flatnonzero(counts >= min_count)
+    commonest = np.argsort(-counts[common], kind="stable")[: _MOST_WEIGHTS // outputs]
+    return np.sort(common[commonest]).astype(np.int32)
+
+
+class NgramClassifier(Classifier):
+    """An n-gram with no row of its own gets the unknown word's, whose ratios are zero."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        architecture: Architecture,
+        dtype: str,
+        classes: Sequence[str],
+        buckets: np.ndarray,
+    ) -> None:
+        super().__init__(settings, architecture, "float32", classes)
+        shape = (RESERVED + len(buckets), self.outputs)
+        self.buckets = self.add_weight(shape[:1], "zeros", "int32", False, name="buckets")
+        self.buckets.assign(np.concatenate([np.arange(-RESERVED, 0), buckets]))
+        self.ratios = self.add_weight(shape, "zeros", trainable=False, name="ratios")
+        self.adjustments = self.add_table("adjustments", shape, 0)
+        self.bias = self.add_weight([self.outputs], "zeros", name="bias")
+        self._row_of = np.full(BUCKETS, UNKNOWN, np.int32)
+        self._row_of[buckets] = np.arange(RESERVED, shape[0])
+
+    def tables(self) -> dict[str, keras.Variable]:
+        return {"adjustments": self.adjustments}
+
+    def count_ratios(self, train: Dataset) -> None:
+        """For each n-gram and class: the log of how much likelier it is there than elsewhere."""
+        rows, classes = self.buckets.shape[0], len(self.classes)
+        counts = np.zeros((rows, classes))
+        for block in train.blocks():
+            cells = self._row_of[block.ids] * classes + np.repeat(self.answers(block), block.counts)
+            counts += np.bincount(cells, minlength=counts.size).reshape(counts.shape)
+        counts = counts[RESERVED:]
+        inside = counts + _SMOOTHING
+        outside = counts.sum(axis=1, keepdims=True) - counts + _SMOOTHING
+        ratios = np.log(inside / inside.sum(axis=0)) - np.log(outside / outside.sum(axis=0))
+        self.ratios.assign(np.pad(ratios[:, -self.outputs :], [(RESERVED, 0), (0, 0)]))
+
+    def scores(self, ids: tf.RaggedTensor, training: bool) -> tf.Tensor:
+        rows = ids.values
+        evidence = self.rows(self.ratios, rows) * (self.rows(self.adjustments, rows) + _PRIOR)
+        evidence = self.dropout(evidence, training=training)
+        # Dividing by the root of their number keeps long and short texts on one scale.
+        pooled = tf.math.unsorted_segment_sqrt_n(evidence, ids.value_rowids(), ids.nrows())
+        return _SCALE * pooled + self.bias.value
+
+    def rows_of(self, ngrams: tf.RaggedTensor) -> tf.RaggedTensor:
+        """Buckets to table rows, in the graph. Training looks them up faster, in an array."""
+        buckets = tf.cast(ngrams.values, tf.int32)
+        rows = tf.searchsorted(self.buckets.value, buckets, side="right") - 1
+        known = tf.gather(self.buckets.value, rows) == buckets
+        return ngrams.with_values(tf.where(known, rows, UNKNOWN))
+
+    def batches(
+        self, block: Block, schedule: Schedule, random: np.random.Generator
+    ) -> Iterator[Batch]:
+        block = dataclasses.replace(block, ids=self._row_of[block.ids])
+        return super().batches(block, schedule, random)

@@ -1,0 +1,37 @@
+"""The sampled softmax. The full one is most of the cost of training on a large vocabulary."""
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from textmill.text.marks import PADDING
+
+_ALWAYS_SCORED = 0.4  # the share of samples that goes to the commonest words, in every step
+_FLATTENING = 0.6  # the power of frequency by which the other words are drawn
+
+
+class WordSampler(keras.Layer):
+    """Draws the words that stand for the whole vocabulary in one step."""
+
+    def __init__(self, counts: np.ndarray, samples: int) -> None:
+        super().__init__(dtype="float32")
+        self._head = int(samples * _ALWAYS_SCORED)
+        self._draws = samples - self._head
+        chances = np.maximum(counts[self._head :], 1) ** _FLATTENING
+        chances /= chances.sum()
+        self._cumulative = np.cumsum(chances)[:-1].astype(np.float32)
+        # Less the log of how often a word is expected, the sum estimates the true denominator.
+        expected = np.concatenate([np.ones(self._head), chances * self._draws])
+        self._corrections = -np.log(expected).astype(np.float32)
+        self._corrections[PADDING] = -np.inf
+        self.seeds = keras.random.SeedGenerator()
+        self.built = True
+
+    def draw(self) -> tuple[tf.Tensor, tf.Tensor]:
+        """Word ids, and what to add to their logits."""
+        # One draw from each of many equal strata varies less than independent draws.
+        jitter = keras.random.uniform([self._draws], seed=self.seeds)
+        points = (tf.range(self._draws, dtype=tf.float32) + jitter) / self._draws
+        drawn = tf.searchsorted(self._cumulative, points) + self._head
+        words = tf.concat([tf.range(self._head), drawn], 0)
+        return words, tf.gather(self._corrections, words)

@@ -1,0 +1,68 @@
+"""Starts training from the served model, and spends it on the text that is new."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import tensorflow as tf
+
+from textmill.models.dataset import Block, Dataset
+from textmill.models.network import Network
+from textmill.schemas.card import Schedule, Training
+from textmill.text.marks import RESERVED, UNKNOWN
+
+_MOST_GROWTH = 1.5  # since the last cold start
+_MOST_WORDS_LOST = 0.05
+_REPLAY = 0.5  # old records in an epoch for each new one, so that the old are not forgotten
+_LEAST_REPLAY = 0.03  # of the old records
+_RATE = 0.4  # of a cold start's learning rate
+
+
+class WarmStart:
+    def __init__(self, path: str, served: Training, trained_keys: np.ndarray) -> None:
+        self.served = served
+        self._model = tf.saved_model.load(path)
+        self._tokens = self._model.tokens.numpy().tolist()
+        self._trained_keys = trained_keys
+
+    def obstacle(self, tokens: list, targets: int, classes: list[str]) -> str | None:
+        """Why the served weights won't do for today's corpus."""
+        if classes != self.served.classes:
+            return "the classes changed"
+        if targets > _MOST_GROWTH * self.served.targets_at_cold_start:
+            return "the corpus has outgrown the model"
+        if len(set(self._tokens) - set(tokens)) > _MOST_WORDS_LOST * len(self._tokens):
+            return "the corpus has outgrown the vocabulary"
+        return None
+
+    def copy_weights(self, network: Network, tokens: list) -> None:
+        """Each old word keeps its own rows, whatever its id is now."""
+        old_ids = {token: RESERVED + rank for rank, token in enumerate(self._tokens)}
+        sources = np.array([*range(RESERVED), *(old_ids.get(t, -1) for t in tokens)])
+        is_new = sources < 0
+        tables = {id(table) for table in network.tables().values()}
+        for weight, old in zip(network.trainable_weights, self._model.weights, strict=True):
+            values = old.numpy()
+            if id(weight) in tables:
+                # Until today a new word was the unknown word. It starts there, but rarer.
+                values = values[np.where(is_new, UNKNOWN, sources)]
+                if values.ndim == 1:
+                    fresh = weight.numpy()
+                    values[is_new] += fresh[is_new] - fresh[UNKNOWN]
+            weight.assign(values)
+
+    def schedule(self, cold: Schedule) -> Schedule:
+        return cold.model_copy(update={"learning_rate": cold.learning_rate * _RATE})
+
+    def epochs(self, train: Dataset) -> Callable[[int], Iterator[Block]]:
+        """Each epoch is all the new records and a fresh draw of old ones."""
+
+        def blocks(seed: int) -> Iterator[Block]:
+            random = np.random.default_rng(seed)
+            for block in train.blocks(seed):
+                is_new = ~np.isin(block.keys, self._trained_keys)
+                share = max(_LEAST_REPLAY, _REPLAY * is_new.sum() / max((~is_new).sum(), 1))
+                old = random.permutation(np.flatnonzero(~is_new))
+                replayed = old[: int(np.ceil(share * len(old)))]
+                yield block.take(np.concatenate([np.flatnonzero(is_new), replayed]))
+
+        return blocks

@@ -1,0 +1,36 @@
+"""The pipeline graph and its local runner."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textmill.pipeline.config import load_settings
+from textmill.schemas.job import DEFAULT_WORKSPACE, Job
+from textmill.serving.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tfx.orchestration.pipeline import Pipeline
+
+
+def create_pipeline(
+    inputs: Sequence[str],
+    workspace: str | Path = DEFAULT_WORKSPACE,
+    *,
+    recipe: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    accept: bool = False,
+    beam_args: Sequence[str] = (),
+) -> "Pipeline":
+    """The TFX pipeline, for an orchestrator of your own, which must keep runs from overlapping."""
+    from textmill.pipeline.graph import build_pipeline
+
+    home = Workspace(workspace)
+    job = Job(
+        inputs=list(inputs),
+        workspace=str(home.path),
+        settings=load_settings(recipe, None, settings or {}),
+        accept=accept,
+        beam_args=list(beam_args),
+    )
+    home.create()
+    return build_pipeline(job, home.pipelines / "orchestrated", cache=False)

@@ -1,0 +1,31 @@
+"""Keeps a workspace's size bounded. It deletes only under names that textmill gives."""
+
+import re
+import shutil
+from pathlib import Path
+
+from textmill.serving.workspace import Workspace
+
+KEPT_PIPELINES = 2
+KEPT_LOGS = 30
+_HASH = "[0-9a-f]{16}"
+_NEVER_CACHED = ("served_model", "trainer", "evaluator", "gate", "pusher")
+
+
+def _all_but_newest(folder: Path, name: str, keep: int) -> list[Path]:
+    ours = [path for path in folder.iterdir() if re.fullmatch(name, path.name)]
+    return sorted(ours, key=lambda path: path.stat().st_mtime, reverse=True)[keep:]
+
+
+def make_room(workspace: Workspace, root: Path) -> None:
+    """Prepare `root` for the run that is about to start, and clear away what no run will use."""
+    root.mkdir(exist_ok=True)
+    root.touch()
+    for folder in [
+        *(root / step for step in _NEVER_CACHED),
+        *_all_but_newest(workspace.pipelines, _HASH, KEPT_PIPELINES),
+        *_all_but_newest(workspace.checkpoints, _HASH, 1),
+    ]:
+        shutil.rmtree(folder, ignore_errors=True)
+    for log in _all_but_newest(workspace.logs, r"run-\d{8}-\d{6}\.log", KEPT_LOGS - 1):
+        log.unlink()

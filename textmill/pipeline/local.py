@@ -1,0 +1,136 @@
+"""`textmill.run`: one local run, doing the least work that is right."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from textmill.pipeline.config import load_settings
+from textmill.pipeline.housekeeping import make_room
+from textmill.pipeline.preflight import check_input
+from textmill.pipeline.supervisor import worker_events
+from textmill.schemas import events
+from textmill.schemas.errors import InputError, TextmillError
+from textmill.schemas.job import DEFAULT_WORKSPACE, TEXTMILL_VERSION, Job, run_key, short_hash
+from textmill.schemas.summary import RunSummary
+from textmill.serving.lock import locked
+from textmill.serving.versions import Versions, read_card
+from textmill.serving.workspace import Workspace, write_atomically
+from textmill.text.readers import find_sources, fingerprint
+
+Paths = str | Path | Sequence[str | Path]
+Listener = Callable[[events.Event], None]
+
+
+class _LastRun(BaseModel):
+    run_key: str
+    accept: bool
+    held_back: list[int]
+    summary: RunSummary
+
+
+def as_strings(paths: Paths) -> list[str]:
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+
+
+def run(
+    inputs: Paths,
+    workspace: str | Path = DEFAULT_WORKSPACE,
+    *,
+    task: str | None = None,
+    recipe: str | None = None,
+    config: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    force: bool = False,
+    accept: bool = False,
+    beam_args: Sequence[str] = (),
+    on_event: Listener = lambda event: None,
+    **data: Any,
+) -> RunSummary:
+    """Run the pipeline. A rejection is a status of the summary; other failures raise.
+
+    `settings` holds nested or dotted keys, as in `{"training.epochs": 5}`. Further keywords are
+    the `data` settings: `unit`, `text_column`, `validation`, `test` and so on.
+    """
+    started, home = time.monotonic(), Workspace(workspace)
+    if re.search(r"[*?\[\\]", str(home.path)):  # TFX and TensorFlow read their paths as globs
+        raise InputError(f"A workspace's path cannot hold * ? [ or \\, and {home.path} does.")
+    options = {**(settings or {}), **({"task": task} if task else {})}
+    options |= {f"data.{name}": value for name, value in data.items() if value is not None}
+    job = Job(
+        inputs=as_strings(inputs),
+        workspace=str(home.path),
+        settings=load_settings(recipe, config, options),
+        accept=accept,
+        beam_args=list(beam_args),
+    )
+    sources = find_sources(job.inputs, job.settings, job.workspace)
+    content = fingerprint(sources)
+    key = run_key(content, job.settings)
+
+    summary = None
+    if home.path.exists():
+        with locked(home):
+            summary = None if force else _known_outcome(home, key, accept)
+    if summary is None:
+        check_input(sources, job.settings)
+        home.create()
+        with locked(home):
+            summary = _execute(job, home, content, on_event)
+            held_back = Versions(home).held_back()
+            record = _LastRun(run_key=key, accept=accept, held_back=held_back, summary=summary)
+            write_atomically(home.last_run, record.model_dump_json())
+    summary.seconds["total"] = round(time.monotonic() - started, 2)
+    return summary
+
+
+def _known_outcome(home: Workspace, key: str, accept: bool) -> RunSummary | None:
+    """The summary of a run that would only repeat an earlier one."""
+    versions = Versions(home)
+    served, held_back = versions.served_card(), versions.held_back()
+    if served and not (held_back and accept):
+        if served.run_key == key:
+            return RunSummary.of(served, "unchanged", "The input and settings have not changed.")
+        if held_back and read_card(versions.withdrawn()[held_back[-1]]).run_key == key:
+            reason = f"Nothing has changed since version {held_back[-1]}, which stays rolled back."
+            return RunSummary.of(served, "unchanged", reason)
+    if not home.last_run.exists():
+        return None
+    last = _LastRun.model_validate_json(home.last_run.read_bytes())
+    same_state = (last.summary.version, last.held_back) == (versions.serving(), held_back)
+    if last.run_key == key and same_state and last.accept >= accept:
+        reason = f"{last.summary.reason} Nothing has changed since then; --force runs it again."
+        if last.summary.status == "rejected":
+            return last.summary.model_copy(update={"reason": reason, "seconds": {}, "cached": []})
+    return None
+
+
+def _execute(job: Job, home: Workspace, content: str, on_event: Listener) -> RunSummary:
+    data_settings = job.settings.for_data_steps().model_dump_json()
+    root = home.pipelines / short_hash(content, data_settings, TEXTMILL_VERSION, *job.inputs)
+    make_room(home, root)
+    log = home.logs / f"run-{datetime.now():%Y%m%d-%H%M%S}.log"
+    summary, steps = None, []
+    with worker_events(job, root, log) as stream:
+        for event in stream:
+            on_event(event)
+            match event:
+                case events.StepFinished():
+                    steps.append(event)
+                case events.Ended():
+                    summary = event.summary
+                case events.Failed(exit_code=InputError.exit_code):
+                    raise InputError(event.message)
+                case events.Failed() if summary is None:
+                    raise TextmillError(f"{event.message} The log is {log}")
+    if summary is None:
+        raise TextmillError(f"The run was killed, perhaps for lack of memory. The log is {log}")
+    summary.version = Versions(home).serving()
+    summary.seconds = {step.step: round(step.seconds, 2) for step in steps}
+    summary.cached = [step.step for step in steps if step.cached]
+    return summary

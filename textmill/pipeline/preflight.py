@@ -1,0 +1,28 @@
+"""Finds bad input before a run touches the workspace or pays for importing TFX."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from textmill.schemas.settings import Settings
+from textmill.text.morphemes import analyser
+from textmill.text.readers import Source
+from textmill.text.splitting import Splitter, read_entries
+
+# A larger corpus is left to ExampleGen, which makes the same checks across Beam's workers.
+_MOST_RECORDS, _MOST_CHARACTERS = 500_000, 100_000_000
+
+
+def check_input(sources: Sequence[Source], settings: Settings) -> None:
+    if settings.text.morphemes:
+        analyser()
+    skipped: Counter[str] = Counter()
+    entries, characters = [], 0
+    for source in sources:
+        for entry in read_entries(source, settings, skipped):
+            entries.append(entry)
+            characters += len(entry.text)
+            if len(entries) > _MOST_RECORDS or characters > _MOST_CHARACTERS:
+                return
+    division = Splitter.of(sources, settings).divide(entries)
+    division.skipped += skipped
+    division.summary().check(settings)

@@ -1,0 +1,100 @@
+"""The process in which TFX runs.
+
+A process of its own keeps TensorFlow's noise, threads and environment variables away from the
+caller. It reads its job from standard input, writes events to a pipe, and logs everything else.
+"""
+
+import errno
+import logging
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+
+from textmill.schemas import events
+from textmill.schemas.errors import RejectedError, TextmillError
+from textmill.schemas.job import Job
+from textmill.schemas.summary import RunSummary
+
+
+class _StepWatcher(logging.Handler):
+    """TFX's local runner has no callbacks, but it logs when each component starts and ends."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._started, self._cached = 0.0, False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        match record.msg, record.args:
+            case "Component %s is running.", (str(step),):
+                self._started, self._cached = time.monotonic(), True
+                events.emit(events.StepStarted(step=step))
+            case "Going to run a new execution: %s", _:
+                self._cached = False
+            case "Component %s is finished.", (str(step),):
+                seconds = time.monotonic() - self._started
+                events.emit(events.StepFinished(step=step, seconds=seconds, cached=self._cached))
+
+
+def _create_metadata_store(path: Path) -> None:
+    """ML Metadata refuses a store whose tables were half made, so it appears whole or not at all."""
+    from tfx.orchestration import metadata
+
+    draft = path.with_suffix(".draft")
+    for leftover in path.parent.glob(f"{draft.name}*"):
+        leftover.unlink()
+    with metadata.Metadata(metadata.sqlite_metadata_connection_config(str(draft))):
+        pass
+    draft.replace(path)
+
+
+def _run(job: Job, root: Path) -> None:
+    started = time.monotonic()
+    events.emit(events.StepStarted(step="start"))
+    from absl import logging as absl_logging
+    from tfx.orchestration.local.local_dag_runner import LocalDagRunner
+
+    from textmill.pipeline.graph import METADATA, build_pipeline
+
+    absl_logging.set_verbosity(absl_logging.INFO)
+    absl_logging.get_absl_logger().addHandler(_StepWatcher())
+    if not (root / METADATA).exists():
+        _create_metadata_store(root / METADATA)
+    pipeline = build_pipeline(job, root, cache=True)
+    events.emit(events.StepFinished(step="start", seconds=time.monotonic() - started))
+    LocalDagRunner().run(pipeline)
+
+
+def _end_with_caller() -> None:
+    os.read(0, 1)  # returns when the caller's end of the pipe closes, however the caller died
+    os._exit(1)
+
+
+def _describe(error: Exception) -> str:
+    if os.strerror(errno.ENOSPC) in str(error):
+        return "The disk is full. Free some space and run again."
+    return f"The run failed with {type(error).__name__}."
+
+
+def main(events_descriptor: str, root: str) -> None:
+    job = Job.model_validate_json(sys.stdin.buffer.readline())
+    threading.Thread(target=_end_with_caller, daemon=True).start()
+    pipe = os.fdopen(int(events_descriptor), "w", encoding="utf-8")
+    events.LOGGER.addHandler(logging.StreamHandler(pipe))
+    events.LOGGER.propagate = False
+    try:
+        _run(job, Path(root))
+    except RejectedError as error:
+        events.emit(events.Ended(summary=RunSummary(status="rejected", reason=str(error))))
+    except TextmillError as error:
+        events.emit(events.Failed(exit_code=error.exit_code, message=str(error)))
+    except Exception as error:
+        logging.exception("The run failed.")
+        events.emit(events.Failed(exit_code=1, message=_describe(error)))
+    sys.stdout.flush()
+    os._exit(0)  # unloading TensorFlow takes seconds and saves nothing
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

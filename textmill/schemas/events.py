@@ -1,0 +1,59 @@
+"""What a run tells whoever is watching. Events travel as log records, on every runner."""
+
+import logging
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from textmill.schemas.summary import RunSummary
+
+LOGGER = logging.getLogger("textmill.events")
+LOGGER.setLevel(logging.INFO)
+
+
+class StepStarted(BaseModel):
+    kind: Literal["started"] = "started"
+    step: str
+
+
+class StepFinished(BaseModel):
+    kind: Literal["finished"] = "finished"
+    step: str
+    seconds: float
+    cached: bool = False
+
+
+class Progress(BaseModel):
+    kind: Literal["progress"] = "progress"
+    done: float  # from 0 to 1
+    loss: float
+    seconds_left: float
+
+
+class Note(BaseModel):
+    kind: Literal["note"] = "note"
+    text: str
+
+
+class Ended(BaseModel):
+    kind: Literal["ended"] = "ended"
+    summary: RunSummary
+
+
+class Failed(BaseModel):
+    kind: Literal["failed"] = "failed"
+    exit_code: int
+    message: str
+
+
+Event = Annotated[
+    StepStarted | StepFinished | Progress | Note | Ended | Failed, Field(discriminator="kind")
+]
+
+
+def emit(event: Event) -> None:
+    LOGGER.info("%s", event.model_dump_json())
+
+
+def note(text: str) -> None:
+    emit(Note(text=text))

@@ -1,0 +1,29 @@
+"""One run's whole request."""
+
+from hashlib import sha256
+from importlib.metadata import version
+
+from pydantic import BaseModel
+
+from textmill.schemas.settings import Settings
+
+DEFAULT_WORKSPACE = "textmill-workspace"
+TEXTMILL_VERSION = version("textmill")
+
+
+class Job(BaseModel):
+    inputs: list[str]
+    workspace: str = DEFAULT_WORKSPACE
+    settings: Settings = Settings()
+    accept: bool = False
+    beam_args: list[str] = []
+
+
+def short_hash(*parts: str) -> str:
+    return sha256("\0".join(parts).encode()).hexdigest()[:16]
+
+
+def run_key(fingerprint: str, settings: Settings) -> str:
+    """Equal for two runs that would do the same work. Paths are left to the fingerprint."""
+    what_matters = settings.model_dump_json(exclude={"keep": True, "data": {"validation", "test"}})
+    return short_hash(fingerprint, what_matters, TEXTMILL_VERSION)

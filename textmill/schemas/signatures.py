@@ -1,0 +1,22 @@
+"""The exported model's inputs."""
+
+from typing import Any
+
+from textmill.schemas.settings import Settings
+
+MODEL_NAME = "textmill"
+
+# In the order of the `generate` signature's inputs, after the prompt.
+GENERATE_DEFAULTS: dict[str, Any] = {
+    "max_words": 100,
+    "stop_at_end": True,
+    "temperature": 0.8,
+    "top_k": 50,
+    "top_p": 0.95,
+    "seed": 0,
+}
+
+
+def text_input(settings: Settings, name: str = "text") -> str:
+    """A model of morphemes says so in its signatures, so that nobody sends it raw text."""
+    return "morphemes" if settings.text.morphemes else name

@@ -1,0 +1,25 @@
+"""One writer at a time in a workspace."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from textmill.schemas.errors import BusyError
+from textmill.serving.workspace import Workspace
+
+
+@contextmanager
+def locked(workspace: Workspace) -> Iterator[None]:
+    """The kernel holds the lock, on the folder itself, so a killed run leaves nothing behind."""
+    descriptor = os.open(workspace.path, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BusyError(
+                f"Another run holds the workspace {workspace.path}. Try again when it has ended."
+            ) from None
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,20 @@
+"""The reserved ids, and the marks and character classes that tokens are made with."""
+
+PADDING, UNKNOWN, BOUNDARY = range(3)
+RESERVED = 3
+
+# The tokenizer first blanks these four control characters, so no text can spell them.
+MASKED = "\x00"  # stands for a secret
+GLUE = "\x01"  # on the side of a symbol that touches its neighbour: `,` in `a, b` is GLUE + `,`
+GAP = "\x02"  # a space, while the text is being cut
+ATTACHED = "\x03"  # before a morpheme that was written on to the one before it
+ANY_MARK = r"[\x00-\x03]"
+
+# Scripts written without spaces, and their punctuation. Each character is a token.
+UNSPACED = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+    r"、-〿ー・！-／：-＠［-｀｛-･ｰﾞﾟ"
+)
+SPACE = r"\p{Z}\t\v\f\x1c-\x1f\x85"
+# RE2 cannot subtract one class from another, so this lists all that a letter is not.
+LETTER = rf"[^\p{{P}}\p{{S}}\p{{Z}}\p{{Cc}}{UNSPACED}]"

@@ -1,0 +1,84 @@
+"""Text to tokens, in TensorFlow ops. Transform and the exported model both trace this code."""
+
+from collections.abc import Callable
+
+import tensorflow as tf
+
+from textmill.schemas.settings import Settings
+from textmill.text.marks import ANY_MARK, GAP, GLUE, LETTER, MASKED, SPACE, UNSPACED
+from textmill.text.secrets import SECRET
+
+_replace = tf.strings.regex_replace
+
+_KERAS_FILTER = r'[!"#$%&()*+,\-./:;<=>?@\[\\\]^_`{|}~\t\n]'
+_WORD = rf"{LETTER}+(?:['’_-]{LETTER}+|[.,:]\d{LETTER}*)*"
+_ALONE = rf"[{UNSPACED}]\p{{M}}*|[\n{MASKED}]"
+# One symbol, with what an emoji is built from: modifiers, and further emoji after a joiner.
+_SYMBOL = (
+    rf"[\x{{1F1E6}}-\x{{1F1FF}}]{{2}}|[^ {GAP}](?:[\p{{M}}\x{{1F3FB}}-\x{{1F3FF}}]|\x{{200D}}\p{{So}})*"
+)
+
+
+def _split_on_spaces(text: tf.Tensor) -> tf.RaggedTensor:
+    pieces = tf.strings.split(text, " ")
+    return tf.ragged.boolean_mask(pieces, pieces != "")
+
+
+def _words(text: tf.Tensor) -> tf.RaggedTensor:
+    """Words and single symbols. Symbols carry their spacing, so the text can be rebuilt."""
+    text = _replace(text, rf"[{SPACE}]+", " ")
+    text = _replace(text, r" ?\n ?", "\n")
+    # Where spaces are not the rule, one is a token.
+    text = _replace(text, f"([{UNSPACED}]) ", rf"\1{GAP}")
+    text = _replace(text, f" ([{UNSPACED}])", rf"{GAP}\1")
+    # Text repeats itself, so cutting each distinct chunk once saves most of the work.
+    chunks = _split_on_spaces(_replace(text, r"\n", " \n "))
+    distinct, positions = tf.unique(chunks.flat_values)
+    cut = _replace(distinct, rf"({_WORD}|{_ALONE}|{GAP})|({_SYMBOL})", rf" \1{GLUE}\2{GLUE} ")
+    # A word got an empty pair of glue marks, and a chunk touches nothing at its ends.
+    cut = _replace(cut, rf"{GLUE}{GLUE}|^ {GLUE}|{GLUE} $", "")
+    return chunks.with_values(tf.gather(_split_on_spaces(cut), positions)).merge_dims(1, 2)
+
+
+def _characters(text: tf.Tensor) -> tf.RaggedTensor:
+    return tf.strings.unicode_split(text, "UTF-8")
+
+
+def _whitespace(text: tf.Tensor) -> tf.RaggedTensor:
+    return _split_on_spaces(_replace(_replace(text, rf"[\n{MASKED}]", r" \0 "), f"[{SPACE}]", " "))
+
+
+def _keras(text: tf.Tensor) -> tf.RaggedTensor:
+    return _split_on_spaces(_replace(_replace(text, _KERAS_FILTER, " "), MASKED, r" \0 "))
+
+
+SPLITTERS: dict[str, Callable[[tf.Tensor], tf.RaggedTensor]] = {
+    "word": _words,
+    "character": _characters,
+    "whitespace": _whitespace,
+    "keras": _keras,
+}
+
+
+def clean(text: tf.Tensor, settings: Settings) -> tf.Tensor:
+    text = _replace(_replace(text, ANY_MARK, " "), r"\r\n?", "\n")
+    if settings.text.mask_secrets:
+        text = _replace(text, SECRET, MASKED)
+    if settings.lowercase:
+        text = tf.strings.lower(text, encoding="utf-8")
+    for pattern, replacement in settings.text.replace:
+        text = _replace(text, pattern, replacement)
+    return text
+
+
+def tokenize(text: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
+    """[texts] to [texts, (tokens)]."""
+    return SPLITTERS[settings.text.tokenizer](clean(text, settings))
+
+
+def shorten(tokens: tf.RaggedTensor, settings: Settings) -> tf.RaggedTensor:
+    """Apply `text.max_tokens`, where the user set it."""
+    most = settings.text.max_tokens
+    if most is None:
+        return tokens
+    return tokens[:, :most] if settings.text.keep == "first" else tokens[:, -most:]
