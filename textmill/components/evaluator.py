@@ -111,6 +111,8 @@ class _LanguageSums(_Sums):
     def metrics(self, sums: Counter) -> tuple[dict[str, Any], Comparison]:
         trivial_cost = -sums["trivial_log_probability"]
         versus = compare(sums["records"], -sums["word_gain"], sums["squared_gain"], trivial_cost)
+        # The gain on words counts only so far as the ends of lines don't give it back.
+        versus.excess = max(versus.excess, -sums["log_probability"] / max(trivial_cost, 1e-9) - 1)
         return language_metrics(sums), versus
 
 

@@ -13,9 +13,9 @@ from textmill.text.marks import ATTACHED, MASKED, RESERVED, UNKNOWN
 from textmill.text.tokenizer import shorten, tokenize
 from textmill.text.vocabulary import Vocabulary
 
-_VOCABULARY, _ATTACHED = "vocabulary", "attached"
+_VOCABULARY, _COUNTS, _ATTACHED_COUNTS = "vocabulary", "counts", "attached_counts"
 _FORMAT = "tfrecord_gzip"  # the text format drops tokens that hold a line break
-_STAND_IN = "49d0cd50-04bb-48c0-bc6f-5b575dce351a"  # what tft writes in an empty vocabulary
+_STAND_IN = b"49d0cd50-04bb-48c0-bc6f-5b575dce351a"  # what tft writes in an empty vocabulary
 
 
 def transform(examples: BaseChannel, schema: BaseChannel, settings: Settings) -> Transform:
@@ -59,38 +59,35 @@ def preprocessing_fn(inputs: dict[str, tf.RaggedTensor], custom_config: dict) ->
 
 def _token_ids(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
     tokens = shorten(tokenize(texts, settings), settings)
-    text = settings.text
-    vocabulary = _count(tokens, _VOCABULARY, text.vocabulary_size, text.min_count)
-    if text.morphemes:
+    limits = {"top_k": settings.text.vocabulary_size, "frequency_threshold": settings.text.min_count}
+    vocabulary = _gather(tokens, _VOCABULARY, **limits)
+    if settings.text.morphemes:
         morphemes = tf.strings.split(texts, " ").values
         marked = tf.boolean_mask(morphemes, tf.strings.substr(morphemes, 0, 1) == ATTACHED)
-        _count(tokenize(marked, settings), _ATTACHED)
+        _gather(tokenize(marked, settings), _ATTACHED_COUNTS, store_frequency=True)
+        _gather(tokens, _COUNTS, store_frequency=True, **limits)
     ranks = tft.apply_vocabulary(
         tokens.values, vocabulary, default_value=UNKNOWN - RESERVED, file_format=_FORMAT
     )
     return tokens.with_values(ranks + RESERVED)
 
 
-def _count(
-    tokens: tf.RaggedTensor, name: str, most: int | None = None, min_count: int | None = None
-) -> tf.Tensor:
-    return tft.vocabulary(
-        tf.boolean_mask(tokens.values, tokens.values != MASKED),
-        top_k=most,
-        frequency_threshold=min_count,
-        vocab_filename=name,
-        store_frequency=True,
-        file_format=_FORMAT,
-    )
+def _gather(tokens: tf.RaggedTensor, name: str, **options: int) -> tf.Tensor:
+    unmasked = tf.boolean_mask(tokens.values, tokens.values != MASKED)
+    return tft.vocabulary(unmasked, vocab_filename=name, file_format=_FORMAT, **options)
 
 
 def read_vocabulary(transform_graph: str, settings: Settings) -> Vocabulary:
-    def counts(name: str) -> dict[str, int]:
+    def read(name: str) -> list[str]:
         path = tft.TFTransformOutput(transform_graph).vocabulary_file_by_name(name)
-        lines = tf.data.TFRecordDataset([path] if path else tf.constant([], tf.string), "GZIP")
-        pairs = (line.decode().split(" ", 1) for many in lines.batch(10_000) for line in many.numpy())
-        return {token: int(count) for count, token in pairs if token != _STAND_IN}
+        batches = tf.data.TFRecordDataset(path, "GZIP").batch(10_000).as_numpy_iterator()
+        return [line.decode() for lines in batches for line in lines if _STAND_IN not in line]
 
-    tokens = counts(_VOCABULARY)
-    attached = [token for token, n in counts(_ATTACHED).items() if 2 * n > tokens.get(token, 0)]
-    return Vocabulary(list(tokens), settings.text.tokenizer, attached)
+    def counts(name: str) -> dict[str, int]:
+        return {token: int(n) for n, token in (line.split(" ", 1) for line in read(name))}
+
+    attached = []
+    if settings.text.morphemes:
+        times_attached = counts(_ATTACHED_COUNTS)
+        attached = [t for t, n in counts(_COUNTS).items() if times_attached.get(t, 0) > n / 2]
+    return Vocabulary(read(_VOCABULARY), settings.text.tokenizer, attached)

@@ -50,7 +50,9 @@ class Block:
 def _parse(example: tf.Tensor) -> dict[str, tf.Tensor]:
     kinds = dict.fromkeys([features.IDS, features.COUNTS, features.PREFIXES], tf.int64)
     kinds |= {features.KEY: tf.int64, features.LABEL: tf.string}
-    pack = tf.io.parse_single_example(example, {n: tf.io.RaggedFeature(k) for n, k in kinds.items()})
+    # Transform stores a ragged tensor's values under this suffix.
+    wanted = {n: tf.io.RaggedFeature(kind, f"{n}$ragged_values") for n, kind in kinds.items()}
+    pack = tf.io.parse_single_example(example, wanted)
     return pack | {n: tf.cast(pack[n], tf.int32) for n in (features.IDS, features.PREFIXES)}
 
 
