@@ -1,8 +1,8 @@
 """Turn a folder of text into a served, versioned model, and keep it fresh.
 
-    summary = textmill.run("songs/")
-    model = textmill.load()
-    model.generate("I want")
+summary = textmill.run("songs/")
+model = textmill.load()
+model.generate("I want")
 """
 
 from importlib import import_module

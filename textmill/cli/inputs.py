@@ -100,7 +100,8 @@ def vectorize(
 
 
 def _spread(lengths: Lengths) -> str:
-    return f"{lengths.total:,} in all; a record has {lengths.min:,} to {lengths.max:,}, median {lengths.median:,}"
+    each = f"{lengths.min:,} to {lengths.max:,} in a record, median {lengths.median:,}"
+    return f"{lengths.total:,} in all; {each}"
 
 
 def _show_inspection(found: Inspection) -> None:
@@ -122,7 +123,9 @@ def _show_inspection(found: Inspection) -> None:
     for file in found.sources[:_LISTED]:
         roles = {file.text_column: " (text)", file.label_column: " (label)"}
         columns = ", ".join(name + roles.get(name, "") for name in file.columns)
-        rows.append((file.name, file.format or "", file.encoding or "", f"{file.records:,}", columns))
+        rows.append(
+            (file.name, file.format or "", file.encoding or "", f"{file.records:,}", columns)
+        )
     show_table(rows, "File", "Format", "Encoding", "Records", "Columns")
     if found.files > _LISTED:
         show(f"and {found.files - _LISTED:,} more; --json lists them all")

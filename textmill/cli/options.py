@@ -41,7 +41,9 @@ Unit = Annotated[
 Encoding = Annotated[str | None, _input_option("The files' encoding. Default: detected.")]
 
 
-def overrides(assignments: list[str] | None, task: str | None = None, **data: Any) -> dict[str, Any]:
+def overrides(
+    assignments: list[str] | None, task: str | None = None, **data: Any
+) -> dict[str, Any]:
     """The command line's settings, by dotted key."""
     given = {"task": task} | {f"data.{name}": value for name, value in data.items()}
     return dict(map(parse_assignment, assignments or [])) | {k: v for k, v in given.items() if v}

@@ -66,7 +66,9 @@ def show_table(rows: Iterable[Iterable[object]], *headings: str) -> None:
 
 
 def describe_metrics(metrics: Mapping[str, Any]) -> str:
-    return ", ".join(form.format(metrics[name]) for name, form in _METRICS.items() if name in metrics)
+    return ", ".join(
+        form.format(metrics[name]) for name, form in _METRICS.items() if name in metrics
+    )
 
 
 def describe_counts(counts: Mapping[Any, int]) -> str:
@@ -104,7 +106,9 @@ def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
             raise
         except Exception as error:
             tell(f"Error: textmill failed with {type(error).__name__}: {error}"[:300], "red")
-            with tempfile.NamedTemporaryFile("w", prefix="textmill-", suffix=".log", delete=False) as log:
+            with tempfile.NamedTemporaryFile(
+                "w", prefix="textmill-", suffix=".log", delete=False
+            ) as log:
                 traceback.print_exc(file=log)
             tell(f"The log is {log.name}")
             raise typer.Exit(1) from None

@@ -14,7 +14,9 @@ from textmill.serving.versions import Versions, read_card
 from textmill.serving.workspace import Workspace
 
 
-def versions(workspace: options.Workspace = options.WORKSPACE, as_json: options.Json = False) -> None:
+def versions(
+    workspace: options.Workspace = options.WORKSPACE, as_json: options.Json = False
+) -> None:
     """List the versions, with their data, settings and metrics."""
     found = Versions(Workspace(workspace))
     states = dict.fromkeys(found.live(), "kept") | dict.fromkeys(found.withdrawn(), "withdrawn")
@@ -46,7 +48,9 @@ def rollback(
         return show_json({"serving": serving, "withdrawn": withdrawn})
     show(f"Version {serving} is now served.", "bold")
     if withdrawn:
-        show(f"Runs push nothing until one has --accept. To undo: textmill rollback {withdrawn[-1]}")
+        show(
+            f"Runs push nothing until one has --accept. To undo: textmill rollback {withdrawn[-1]}"
+        )
     return None
 
 

@@ -26,11 +26,16 @@ class Profile(BaseModel):
     @classmethod
     def of(cls, statistics: statistics_pb2.DatasetFeatureStatisticsList) -> "Profile":
         by_name = {feature.path.step[0]: feature for feature in statistics.datasets[0].features}
-        lengths, words = by_name[features.CHARACTERS].num_stats, by_name[features.WORDS].string_stats
+        lengths, words = (
+            by_name[features.CHARACTERS].num_stats,
+            by_name[features.WORDS].string_stats,
+        )
         sampled = words.common_stats.tot_num_values
         return cls(
             characters=lengths.mean * lengths.common_stats.tot_num_values,
-            words={rank.label: rank.sample_count / sampled for rank in words.rank_histogram.buckets},
+            words={
+                rank.label: rank.sample_count / sampled for rank in words.rank_histogram.buckets
+            },
             sampled_words=sampled,
         )
 

@@ -65,7 +65,9 @@ def _compare_with_served(
 
     def costs(model: tf.Module, texts: np.ndarray, labels: np.ndarray) -> np.ndarray:
         if settings.task == "classify":
-            return model.signatures["serving_default"](tf.constant(texts))["label"].numpy() != labels
+            return (
+                model.signatures["serving_default"](tf.constant(texts))["label"].numpy() != labels
+            )
         return model.signatures["score"](tf.constant(texts))["bits"].numpy()
 
     records, total, squares, served_cost = 0, 0.0, 0.0, 0.0

@@ -41,7 +41,9 @@ class Ledger(NamedTuple):
     def only_adds_to(self, earlier: "Ledger") -> bool:
         everything = np.concatenate([self.train, self.validation, self.test])
         held_out = np.concatenate([earlier.validation, earlier.test])
-        return bool(np.isin(earlier.taught, self.taught).all() & np.isin(held_out, everything).all())
+        return bool(
+            np.isin(earlier.taught, self.taught).all() & np.isin(held_out, everything).all()
+        )
 
     def unseen_by(self, earlier: "Ledger") -> np.ndarray:
         """The test keys that the earlier model cannot have seen, even before an edit."""

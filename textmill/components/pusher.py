@@ -39,7 +39,11 @@ def pusher(
     settings: Parameter[str],
 ) -> None:
     chosen, home = Settings.model_validate_json(settings), Workspace(workspace)
-    versions, decision, standing = Versions(home), read_decision(blessing), read_standing(served.uri)
+    versions, decision, standing = (
+        Versions(home),
+        read_decision(blessing),
+        read_standing(served.uri),
+    )
     card = ModelCard(
         textmill_version=TEXTMILL_VERSION,
         version=versions.next_number(),

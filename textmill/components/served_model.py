@@ -101,7 +101,14 @@ def _cleaning(settings: Settings) -> tuple:
     """What changes the text that is scored. Keras tokens alone lose some of it."""
     text = settings.text
     lossy = text.tokenizer == "keras"
-    return settings.lowercase, lossy, text.morphemes, text.mask_secrets, text.replace, text.predict_ends
+    return (
+        settings.lowercase,
+        lossy,
+        text.morphemes,
+        text.mask_secrets,
+        text.replace,
+        text.predict_ends,
+    )
 
 
 def _check_settings(today: Settings, served: ModelCard) -> None:

@@ -59,7 +59,10 @@ def preprocessing_fn(inputs: dict[str, tf.RaggedTensor], custom_config: dict) ->
 
 def _token_ids(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
     tokens = shorten(tokenize(texts, settings), settings)
-    limits = {"top_k": settings.text.vocabulary_size, "frequency_threshold": settings.text.min_count}
+    limits = {
+        "top_k": settings.text.vocabulary_size,
+        "frequency_threshold": settings.text.min_count,
+    }
     vocabulary = _gather(tokens, _VOCABULARY, **limits)
     if settings.text.morphemes:
         morphemes = tf.strings.split(texts, " ").values
@@ -86,6 +89,8 @@ def read_vocabulary(transform_graph: str, settings: Settings) -> Vocabulary:
     def counts(name: str) -> dict[str, int]:
         return {token: int(n) for n, token in (line.split(" ", 1) for line in read(name))}
 
+    if settings.network == "ngrams":
+        return Vocabulary([], settings.text.tokenizer)
     attached = []
     if settings.text.morphemes:
         times_attached = counts(_ATTACHED_COUNTS)

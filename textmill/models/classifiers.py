@@ -7,6 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from textmill.models.dataset import Block
+from textmill.models.device import Engine
 from textmill.models.network import Batch, Network, State, Totals, cross_entropy
 from textmill.schemas.card import Architecture, Schedule
 from textmill.schemas.settings import Settings
@@ -20,9 +21,9 @@ class Classifier(Network):
     """Whether a batch costs as much as its longest record."""
 
     def __init__(
-        self, settings: Settings, architecture: Architecture, dtype: str, classes: Sequence[str]
+        self, settings: Settings, architecture: Architecture, engine: Engine, classes: Sequence[str]
     ) -> None:
-        super().__init__(settings, architecture, dtype)
+        super().__init__(settings, architecture, engine)
         self.classes = tuple(classes)
         self.outputs = 1 if len(classes) == 2 else len(classes)
 
@@ -75,11 +76,11 @@ class EmbeddingClassifier(Classifier):
         self,
         settings: Settings,
         architecture: Architecture,
-        dtype: str,
+        engine: Engine,
         classes: Sequence[str],
         words: int,
     ) -> None:
-        super().__init__(settings, architecture, dtype, classes)
+        super().__init__(settings, architecture, engine, classes)
         self.embedding = self.add_table("embedding", (words, architecture.embedding), 0.05)
         self.hidden, inputs = [], self.build_layers()
         for width in settings.model.dense:

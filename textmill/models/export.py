@@ -66,8 +66,8 @@ def export(
     root.constants = [weight.value for weight in network.non_trainable_weights]
     root.tables = {name: table.value for name, table in network.tables().items()}
     root.tokens = tf.Variable(tokens, trainable=False)
-    root.spellings = vocabulary.spelling_tensor
-    root.lookup = vocabulary.table
+    if vocabulary.tokens:  # hashed n-grams need none
+        root.spellings, root.lookup = vocabulary.spelling_tensor, vocabulary.table
     functions = {name: _trace(function, row) for name, (function, row) in signatures.items()}
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     tf.saved_model.save(root, path, functions, options)

@@ -6,6 +6,7 @@ import numpy as np
 from textmill.models import classifiers, device
 from textmill.models.calibration import calibrate
 from textmill.models.dataset import Block, Dataset
+from textmill.models.device import PORTABLE, Engine
 from textmill.models.export import Signatures, classifier_signatures, export, next_word_signatures
 from textmill.models.network import Network
 from textmill.models.next_word import ForwardNetwork, PrefixNetwork
@@ -43,11 +44,13 @@ class NextWordTask:
         counts[UNKNOWN] += max(1, np.sum(counts[RESERVED:] == 1))
         self._counts = counts
 
-    def network(self, architecture: Architecture, schedule: Schedule, dtype: str) -> Network:
+    def network(self, architecture: Architecture, schedule: Schedule, engine: Engine) -> Network:
         kind = PrefixNetwork if self._settings.model.bidirectional else ForwardNetwork
-        return kind(self._settings, architecture, dtype, self._counts, schedule.softmax_samples)
+        return kind(self._settings, architecture, engine, self._counts, schedule.softmax_samples)
 
-    def signatures(self, network: Network, schedule: Schedule, validation: Block | None) -> Signatures:
+    def signatures(
+        self, network: Network, schedule: Schedule, validation: Block | None
+    ) -> Signatures:
         return next_word_signatures(network, self._vocabulary, self._counts)
 
 
@@ -66,15 +69,17 @@ class ClassifyTask:
             self._buckets = common_buckets(train, len(self.classes), settings.text.min_count)
             self.tokens = self._buckets.tolist()
 
-    def network(self, architecture: Architecture, schedule: Schedule, dtype: str) -> Network:
-        common = self._settings, architecture, dtype, self.classes
+    def network(self, architecture: Architecture, schedule: Schedule, engine: Engine) -> Network:
+        common = self._settings, architecture, engine, self.classes
         if self._settings.network != "ngrams":
             return _CLASSIFIERS[self._settings.network](*common, len(self._vocabulary))
         network = NgramClassifier(*common, self._buckets)
         network.count_ratios(self._train)
         return network
 
-    def signatures(self, network: Network, schedule: Schedule, validation: Block | None) -> Signatures:
+    def signatures(
+        self, network: Network, schedule: Schedule, validation: Block | None
+    ) -> Signatures:
         sharpness = calibrate(network, validation, schedule) if validation else 1.0
         return classifier_signatures(network, self._vocabulary, sharpness)
 
@@ -106,7 +111,7 @@ def fit(
     if warm:
         architecture, schedule = warm.served.architecture, warm.schedule(schedule)
         blocks = warm.epochs(train)
-    network = task.network(architecture, schedule, device.training_dtype())
+    network = task.network(architecture, schedule, device.training_engine())
     if warm:
         warm.copy_weights(network, task.tokens)
 
@@ -124,10 +129,12 @@ def fit(
     ).run()
 
     served = network
-    if network.dtype_policy.name != "float32":
-        served = task.network(architecture, schedule, "float32")
+    if network.engine != PORTABLE:
+        served = task.network(architecture, schedule, PORTABLE)
         served.set_weights(network.get_weights())
-    export(served, vocabulary, task.tokens, task.signatures(served, schedule, held_out), export_path)
+    export(
+        served, vocabulary, task.tokens, task.signatures(served, schedule, held_out), export_path
+    )
     return Training(
         architecture=architecture,
         schedule=schedule,

@@ -8,6 +8,8 @@ import numpy as np
 import tensorflow as tf
 
 from textmill.models.dataset import Block
+from textmill.models.device import Engine
+from textmill.models.lstm import UnrolledLSTM
 from textmill.schemas.card import Architecture, Schedule
 from textmill.schemas.settings import Settings
 
@@ -37,11 +39,12 @@ def cross_entropy(logits: tf.Tensor, answers: tf.Tensor, weights: tf.Tensor) -> 
 class Network(keras.Layer):
     """A network knows how to batch its records and what its loss is."""
 
-    def __init__(self, settings: Settings, architecture: Architecture, dtype: str) -> None:
-        super().__init__(dtype=dtype)
+    def __init__(self, settings: Settings, architecture: Architecture, engine: Engine) -> None:
+        super().__init__(dtype=engine.dtype)
+        self.engine = engine
         self.settings = settings
         self.architecture = architecture
-        self.dropout = keras.layers.Dropout(architecture.dropout, dtype=dtype)
+        self.dropout = keras.layers.Dropout(architecture.dropout, dtype=engine.dtype)
         self.built = True  # subclasses build their parts as they make them
 
     def add_table(self, name: str, shape: tuple[int, ...], spread: float) -> keras.Variable:
@@ -58,12 +61,10 @@ class Network(keras.Layer):
         return layer
 
     def recurrent(self, inputs: int, width: int, **options: Any) -> keras.layers.RNN:
-        kind = keras.layers.GRU if self.settings.network == "gru" else keras.layers.LSTM
-        # Keras's defaults meet cuDNN's conditions. An export must run on a CPU, so it opts out.
-        on_gpu = self.dtype_policy.name != "float32"
-        layer = kind(
-            width, use_cudnn="auto" if on_gpu else False, dtype=self.dtype_policy, **options
-        )
+        kind = keras.layers.GRU if self.settings.network == "gru" else UnrolledLSTM
+        # Keras's defaults meet cuDNN's conditions.
+        use_cudnn = "auto" if self.engine.cudnn else False
+        layer = kind(width, use_cudnn=use_cudnn, dtype=self.dtype_policy, **options)
         layer.build((None, None, inputs))
         return layer
 

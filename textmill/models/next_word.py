@@ -7,6 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from textmill.models.dataset import Block
+from textmill.models.device import Engine
 from textmill.models.network import Batch, Network, State, Totals, cross_entropy
 from textmill.models.softmax import WordSampler
 from textmill.schemas.card import Architecture, Schedule
@@ -22,11 +23,11 @@ class NextWordNetwork(Network):
         self,
         settings: Settings,
         architecture: Architecture,
-        dtype: str,
+        engine: Engine,
         counts: np.ndarray,
         samples: int = 0,
     ) -> None:
-        super().__init__(settings, architecture, dtype)
+        super().__init__(settings, architecture, engine)
         words, width = len(counts), self.build_layers()
         self.embedding = self.add_table("embedding", (words, architecture.embedding), 0.1)
         self.projection = None

@@ -13,6 +13,7 @@ import tensorflow as tf
 
 from textmill.models.classifiers import Classifier
 from textmill.models.dataset import Block, Dataset
+from textmill.models.device import PORTABLE, Engine
 from textmill.models.network import Batch
 from textmill.schemas.card import Architecture, Schedule
 from textmill.schemas.settings import Settings
@@ -41,13 +42,13 @@ class NgramClassifier(Classifier):
         self,
         settings: Settings,
         architecture: Architecture,
-        dtype: str,
+        engine: Engine,
         classes: Sequence[str],
         buckets: np.ndarray,
     ) -> None:
-        super().__init__(settings, architecture, "float32", classes)
+        super().__init__(settings, architecture, PORTABLE, classes)
         shape = (RESERVED + len(buckets), self.outputs)
-        self.buckets = self.add_weight(shape[:1], "zeros", "int32", False, name="buckets")
+        self.buckets = self.add_weight(shape[:1], "zeros", "int32", trainable=False, name="buckets")
         self.buckets.assign(np.concatenate([np.arange(-RESERVED, 0), buckets]))
         self.ratios = self.add_weight(shape, "zeros", trainable=False, name="ratios")
         self.adjustments = self.add_table("adjustments", shape, 0)

@@ -8,6 +8,7 @@ import json
 import uuid
 from pathlib import Path
 
+import tfx  # noqa: F401  # first: it stands in for a module that older TFDV wheels import
 from tensorflow_data_validation import StatsOptions
 from tfx.components import ExampleValidator, StatisticsGen
 from tfx.orchestration.metadata import sqlite_metadata_connection_config
@@ -24,8 +25,12 @@ from textmill.schemas import features
 from textmill.schemas.job import Job
 
 METADATA = "metadata.sqlite"
-# Beam's default local runner would first try to download Prism.
-_LOCAL_RUNNER = "--runner=apache_beam.runners.portability.fn_api_runner.FnApiRunner"
+_LOCAL_BEAM = [
+    # Beam's default local runner would first try to download Prism.
+    "--runner=apache_beam.runners.portability.fn_api_runner.FnApiRunner",
+    # With no image named, TFX packages itself for remote workers before every Beam job.
+    "--sdk_container_image=unused",
+]
 
 
 def build_pipeline(job: Job, root: Path, cache: bool) -> Pipeline:
@@ -102,5 +107,5 @@ def build_pipeline(job: Job, root: Path, cache: bool) -> Pipeline:
         components=[step.with_id(name) for name, step in steps.items()],
         metadata_connection_config=sqlite_metadata_connection_config(str(root / METADATA)),
         enable_cache=cache,
-        beam_pipeline_args=[_LOCAL_RUNNER, *job.beam_args],
+        beam_pipeline_args=[*_LOCAL_BEAM, *job.beam_args],
     )

@@ -5,6 +5,7 @@ caller. It reads its job from standard input, writes events to a pipe, and logs 
 """
 
 import errno
+import gc
 import logging
 import os
 import sys
@@ -38,7 +39,7 @@ class _StepWatcher(logging.Handler):
 
 
 def _create_metadata_store(path: Path) -> None:
-    """ML Metadata refuses a store whose tables were half made, so it appears whole or not at all."""
+    """ML Metadata refuses a half-made store, so this one appears whole or not at all."""
     from tfx.orchestration import metadata
 
     draft = path.with_suffix(".draft")
@@ -52,6 +53,7 @@ def _create_metadata_store(path: Path) -> None:
 def _run(job: Job, root: Path) -> None:
     started = time.monotonic()
     events.emit(events.StepStarted(step="start"))
+    gc.set_threshold(100_000)  # the default keeps rescanning the libraries' millions of objects
     from absl import logging as absl_logging
     from tfx.orchestration.local.local_dag_runner import LocalDagRunner
 

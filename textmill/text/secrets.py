@@ -3,7 +3,9 @@
 
 def _run_with_a_digit(others: str, length: int) -> str:
     """Match `length` or more characters, one of them a digit. RE2 has no lookahead."""
-    by_first_digit = (rf"[{others}]{{{n}}}\d[\d{others}]{{{length - n - 1}}}" for n in range(length))
+    by_first_digit = (
+        rf"[{others}]{{{n}}}\d[\d{others}]{{{length - n - 1}}}" for n in range(length)
+    )
     return "|".join(by_first_digit)
 
 

@@ -13,10 +13,9 @@ _replace = tf.strings.regex_replace
 _KERAS_FILTER = r'[!"#$%&()*+,\-./:;<=>?@\[\\\]^_`{|}~\t\n]'
 _WORD = rf"{LETTER}+(?:['’_-]{LETTER}+|[.,:]\d{LETTER}*)*"
 _ALONE = rf"[{UNSPACED}]\p{{M}}*|[\n{MASKED}]"
-# One symbol, with what an emoji is built from: modifiers, and further emoji after a joiner.
-_SYMBOL = (
-    rf"[\x{{1F1E6}}-\x{{1F1FF}}]{{2}}|[^ {GAP}](?:[\p{{M}}\x{{1F3FB}}-\x{{1F3FF}}]|\x{{200D}}\p{{So}})*"
-)
+_FLAG = r"[\x{1F1E6}-\x{1F1FF}]{2}"
+_EMOJI_PART = r"[\p{M}\x{1F3FB}-\x{1F3FF}]|\x{200D}\p{So}"
+_SYMBOL = rf"{_FLAG}|[^ {GAP}](?:{_EMOJI_PART})*"
 
 
 def _split_on_spaces(text: tf.Tensor) -> tf.RaggedTensor:
