@@ -39,7 +39,7 @@ def sentences(count, seed=0):
 def reviews(count, labels=("good", "bad")):
     """Pairs of a text and its label."""
     chance = random.Random(0)
-    chosen = [chance.choice(labels) for _ in range(count)]
+    chosen = (chance.choice(labels) for _ in range(count))
     return [
         (f"{sentence} It is {chance.choice(MOODS[label])}.", label)
         for sentence, label in zip(sentences(count), chosen, strict=True)

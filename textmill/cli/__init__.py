@@ -1,5 +1,7 @@
 """The `textmill` command. Each command parses, calls and prints."""
 
+from collections.abc import Callable
+
 import typer
 
 from textmill.cli import inputs, training, using, versions
@@ -13,12 +15,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for panel, commands in {
+_PANELS: dict[str, list[Callable[..., None]]] = {
     "Train": [training.demo, training.run, inputs.inspect, training.recipes],
     "Use": [using.generate, using.suggest, using.score, using.classify],
     "Look inside": [using.embeddings, using.neighbours, inputs.vectorize],
     "Manage": [versions.versions, versions.rollback],
-}.items():
+}
+for panel, commands in _PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(reporting_errors(command))
 

@@ -49,7 +49,8 @@ def served_model(
             "Run with --accept to push a new version."
         )
 
-    served, cold_reason, compare = versions.served_card(), "there is no served model", False
+    served, compare = versions.served_card(), False
+    cold_reason: str | None = "there is no served model"
     if served:
         ledgers = home.ledgers / str(served.version)
         today, earlier = Ledger.load(Path(examples.uri)), Ledger.load(ledgers)
@@ -57,7 +58,11 @@ def served_model(
         compare = chosen.gate.enabled and not accept
         if compare:
             _check_settings(chosen, served)
-            _check_ledger_exists(earlier, ledgers)
+            if earlier is None:
+                raise RejectedError(
+                    f"{ledgers} is missing, so what the served model has seen is not known. "
+                    f"{_WAYS_OUT}"
+                )
             now, then = profile_of(statistics), Profile.load(ledgers)
             if found := "; ".join(drifts(corpus, now, served.corpus, then)):
                 raise RejectedError(
@@ -124,13 +129,6 @@ def _check_settings(today: Settings, served: ModelCard) -> None:
         )
 
 
-def _check_ledger_exists(earlier: Ledger | None, folder: Path) -> None:
-    if earlier is None:
-        raise RejectedError(
-            f"{folder} is missing, so what the served model has seen is not known. {_WAYS_OUT}"
-        )
-
-
 def _check_overlap(today: Ledger, earlier: Ledger, served: ModelCard) -> None:
     smaller = min(len(today.test), len(earlier.test))
     if len(today.unseen_by(earlier)) < max(2, _LEAST_IN_COMMON * smaller):
@@ -143,8 +141,11 @@ def _check_overlap(today: Ledger, earlier: Ledger, served: ModelCard) -> None:
 def _cold_reason(
     settings: Settings, served: ModelCard, today: Ledger, earlier: Ledger | None
 ) -> str | None:
+    now, then = (
+        s.model_dump(exclude={"training": {"max_minutes"}}) for s in (settings, served.settings)
+    )
     for section in ("task", "text", "model", "training"):
-        if getattr(settings, section) != getattr(served.settings, section):
+        if now[section] != then[section]:
             return f"the {section} settings changed"
     if earlier is None:
         return "the served model's ledger is missing"

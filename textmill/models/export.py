@@ -68,13 +68,13 @@ def export(
     root.tokens = tf.Variable(tokens, trainable=False)
     if vocabulary.tokens:  # hashed n-grams need none
         root.spellings, root.lookup = vocabulary.spelling_tensor, vocabulary.table
-    functions = {name: _trace(function, row) for name, (function, row) in signatures.items()}
+    functions = {name: trace(function, row) for name, (function, row) in signatures.items()}
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     tf.saved_model.save(root, path, functions, options)
     _write_warm_up(signatures, path)
 
 
-def _trace(function: Callable[..., dict[str, tf.Tensor]], row: dict[str, Any]) -> Any:
+def trace(function: Callable[..., dict[str, tf.Tensor]], row: dict[str, Any]) -> Any:
     specs = [tf.TensorSpec([None], tf.constant(value).dtype, name) for name, value in row.items()]
     traced = tf.function(lambda *inputs: function(*inputs), autograph=False)
     return traced.get_concrete_function(*specs)

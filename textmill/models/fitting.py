@@ -59,7 +59,8 @@ class ClassifyTask:
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary, train: Dataset) -> None:
         self._settings, self._vocabulary, self._train = settings, vocabulary, train
-        self.targets, labels = 0, set()
+        self.targets = 0
+        labels: set[bytes] = set()
         for block in train.blocks():
             self.targets += len(block.labels)
             labels.update(block.labels)
@@ -107,10 +108,9 @@ def fit(
         start = start.obstacle(task.tokens, task.targets, task.classes) or start
     warm = start if isinstance(start, WarmStart) else None
     architecture, schedule = fit_to_corpus(settings, task.targets, len(vocabulary))
-    blocks = train.blocks
+    blocks = warm.epochs(train) if warm else train.blocks
     if warm:
         architecture, schedule = warm.served.architecture, warm.schedule(schedule)
-        blocks = warm.epochs(train)
     network = task.network(architecture, schedule, device.training_engine())
     if warm:
         warm.copy_weights(network, task.tokens)

@@ -10,7 +10,7 @@ from textmill.models.next_word import NextWordNetwork
 from textmill.models.sampling import FORBIDDEN, discourage_repeats, sample
 from textmill.schemas import limits
 from textmill.text.marks import BOUNDARY, PADDING, SPACE, UNKNOWN
-from textmill.text.ngrams import after_boundary
+from textmill.text.ngrams import after_boundary, windows_ending_at
 from textmill.text.tokenizer import tokenize
 from textmill.text.vocabulary import Vocabulary
 
@@ -90,7 +90,7 @@ class Generator:
             idle=tf.zeros_like(last),
             after_blank=after_blank,
             joins_right=after_blank | joins,
-            recent=tf.fill([tf.size(prompt), self._memory], PADDING),
+            recent=windows_ending_at(ids, ids.row_limits() - 1, self._memory),
             known=known,
             state=state,
         )

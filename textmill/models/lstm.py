@@ -8,6 +8,7 @@ import tensorflow as tf
 _MOST_UNROLLED = 64  # steps; a longer graph takes more time to build than it saves
 
 
+@keras.saving.register_keras_serializable("textmill")  # Bidirectional copies a layer by its config
 class UnrolledLSTM(keras.layers.LSTM):
     """Keras multiplies by both kernels at every step, and again for their gradients.
 
@@ -24,7 +25,8 @@ class UnrolledLSTM(keras.layers.LSTM):
         kernel, recurrent_kernel, bias = (tf.cast(w.value, sequences.dtype) for w in self.weights)
         by_step = tf.transpose(sequences[:, ::-1] if self.go_backwards else sequences, [1, 0, 2])
         projected = tf.nn.bias_add(tf.reshape(by_step, [-1, kernel.shape[0]]) @ kernel, bias)
-        outputs, memory = _recur(projected, recurrent_kernel, *initial_state, steps)
+        output, memory = initial_state
+        outputs, memory = _recur(projected, recurrent_kernel, output, memory, steps)
         outputs = tf.reshape(outputs, [steps, -1, self.units])
         return outputs[-1], tf.transpose(outputs, [1, 0, 2]), [outputs[-1], memory]
 

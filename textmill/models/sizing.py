@@ -28,12 +28,12 @@ def _next_word(settings: Settings, targets: int, words: int) -> dict:
     return {
         "embedding": width,
         "layers": [width],
-        "dropout": 0.1 if by_character else _between(size, {2e4: 0.4, 1e6: 0.2, 1e7: 0.05}),
-        "epochs": round(_between(size, {1e3: 20, 2e4: 12, 2e5: 7, 1e6: 4, 2e6: 3, 1e7: 1})),
+        "dropout": 0.1 if by_character else _between(size, {2e5: 0.35, 1e6: 0.15, 1e7: 0.0}),
+        "epochs": round(_between(size, {1e3: 20, 2e4: 12, 2e5: 6, 1e6: 4, 2e6: 3, 1e7: 1})),
         "batch_size": rows * 4 if settings.model.bidirectional else rows,
         "window": window,
-        "learning_rate": 0.006,
-        "weight_decay": 0.1,
+        "learning_rate": _between(size, {2e4: 0.012, 2e5: 0.007, 2e6: 0.007, 3e7: 0.003}),
+        "weight_decay": _between(size, {2e4: 0.5, 2e5: 0.3, 1e6: 0.15, 3e6: 0.05, 3e7: 0.01}),
         "softmax_samples": _SAMPLES if words > _FULL_SOFTMAX_UP_TO else 0,
     }
 

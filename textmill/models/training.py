@@ -58,7 +58,7 @@ class TrainingLoop:
         started, reported = time.monotonic() - at.seconds, -math.inf
         while at.epoch < self._schedule.epochs and not self._should_stop():
             for batch in islice(self._epoch_batches(), at.batch, None):
-                self._record(self._learn(batch, np.float32([self._learning_rate()])).numpy())
+                self._record(self._learn(batch, tf.constant(self._learning_rate())).numpy())
                 at.seconds = time.monotonic() - started
                 if at.seconds - reported > _PROGRESS_INTERVAL:
                     reported = at.seconds
@@ -80,7 +80,7 @@ class TrainingLoop:
         with tf.GradientTape() as tape:
             totals, state = self._network.measure(batch, self._state, training=True)
             loss = totals.loss / tf.maximum(totals.targets, 1)
-        self._optimizer.apply(tape.gradient(loss, self._weights), rate[0])
+        self._optimizer.apply(tape.gradient(loss, self._weights), rate)
         for variable, part in zip(self._state, state, strict=True):
             variable.assign(part)
         return tf.stack(totals)
@@ -111,7 +111,7 @@ class TrainingLoop:
             return self._schedule.learning_rate
         done = self._share_done()
         rising = max((self._at.steps + 1) / _WARM_UP_STEPS, 10 * done)
-        return self._schedule.learning_rate * max(0.01, min(1, rising, 2 * (1 - done)))
+        return self._schedule.learning_rate * max(0.01, min(1.0, rising, 2 * (1 - done)))
 
     def _record(self, totals: np.ndarray) -> None:
         at = self._at

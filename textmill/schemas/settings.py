@@ -5,6 +5,7 @@ import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
+import re2
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -42,6 +43,16 @@ def _valid_pattern(pattern: str) -> str:
     except re.error as error:
         raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
     return pattern
+
+
+def _valid_replacement(pair: tuple[str, str]) -> tuple[str, str]:
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        re2.compile(pair[0], options)
+    except re2.error:
+        raise ValueError(f"{pair[0]!r} is not an RE2 pattern, which has no lookaround") from None
+    return pair
 
 
 Share = Annotated[float, Field(ge=0, lt=1)]
@@ -97,7 +108,7 @@ class TextSettings(Section):
     """Automatic: on for classifiers and Keras tokens."""
     mask_secrets: bool = True
     """Turn e-mail addresses, phone and card numbers and key-like strings into the unknown word."""
-    replace: list[tuple[str, str]] = []
+    replace: list[Annotated[tuple[str, str], AfterValidator(_valid_replacement)]] = []
     """Pairs of an RE2 pattern and its replacement, applied in order after lower-casing."""
     vocabulary_size: Annotated[int, Field(ge=1, le=limits.VOCABULARY_SIZE)] = 50_000
     """The most words to know. The commonest are kept."""

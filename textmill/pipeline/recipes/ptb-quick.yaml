@@ -8,6 +8,8 @@ text:
   min_count: 1
 model:
   layers: [256]
-  dropout: 0.1
+  dropout: 0.05
 training:
   epochs: 2
+  learning_rate: 0.01
+  weight_decay: 0.2

@@ -1,0 +1,66 @@
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+from scipy.special import softmax
+
+from tests.models import tiny
+from textmill.models.calibration import fit_sharpness
+from textmill.models.device import PORTABLE
+from textmill.models.export import classifier_signatures, trace
+from textmill.models.fitting import ClassifyTask
+from textmill.models.sizing import fit_to_corpus
+from textmill.models.training import TrainingLoop
+from textmill.pipeline.config import load_settings
+from textmill.text.vocabulary import Vocabulary
+
+WORDS = Vocabulary(["red", "green", "blue", "a", "very"], "word")
+BLOCK = tiny.block_of(
+    [[6] + [7] * extra + [3 + colour] for colour in range(3) for extra in range(4)] * 4,
+    [label for label in (b"R", b"G", b"B") for _ in range(4)] * 4,
+)
+
+
+class InMemory:
+    def blocks(self, seed=0):
+        return [BLOCK]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"model.network": "pooling"},
+        {"model.network": "flatten", "text.max_tokens": 6, "model.dense": [8]},
+        {"model.network": "lstm", "model.layers": [8]},
+        {"model.network": "gru", "model.layers": [8, 8], "model.bidirectional": True},
+    ],
+    ids=lambda options: options["model.network"],
+)
+def test_each_network_learns_and_serves_raw_text(tmp_path, options):
+    keras.utils.set_random_seed(0)
+    settings = load_settings(None, None, {"task": "classify", **options})
+    task = ClassifyTask(settings, WORDS, InMemory())
+    architecture, schedule = fit_to_corpus(settings, task.targets, len(WORDS))
+    network = task.network(architecture, schedule, PORTABLE)
+    TrainingLoop(network, schedule, InMemory().blocks, task.targets, None, str(tmp_path)).run()
+
+    classify = trace(*classifier_signatures(network, WORDS, 1.0)["serving_default"])
+    found = classify(tf.constant(["A very very RED", "a green", "", "a very blue"]))
+    assert found["label"].numpy()[[0, 1, 3]].tolist() == [b"R", b"G", b"B"]
+    alone = classify(tf.constant(["a green"]))["probabilities"]
+    np.testing.assert_allclose(found["probabilities"][1], alone[0], atol=1e-5)
+    np.testing.assert_allclose(np.sum(found["probabilities"], axis=1), 1, atol=1e-5)
+
+
+def test_calibration_undoes_overconfidence():
+    random = np.random.default_rng(0)
+    logits = random.normal(0, 2, (4000, 3))
+    answers = np.array([random.choice(3, p=row) for row in softmax(logits, axis=1)])
+    assert fit_sharpness(logits * 5, answers) == pytest.approx(1 / 5, rel=0.07)
+
+
+def test_a_few_right_answers_do_not_give_certainty():
+    logits = np.array([[0.0, 1.0]] * 8)
+    assert softmax(logits[0] * fit_sharpness(logits, np.ones(8, int)))[1] == pytest.approx(
+        0.9, 0.01
+    )

@@ -1,0 +1,47 @@
+import os
+
+import pytest
+
+import textmill as api
+from tests import corpora
+from tests.command import textmill, textmill_json
+from tests.readers.tfds_sample import CLASSES, build_tfds_sample
+
+
+def test_the_summary(critic):
+    metrics = critic.summary["metrics"]
+    assert min(metrics["accuracy"], metrics["macro_f1"], metrics["auc"]) > 0.97
+    assert metrics["classes"].keys() == metrics["confusion"].keys() == {"bad", "good"}
+    assert critic.summary["skipped"] == {"no label": 1}
+
+
+def test_classifying_texts(critic):
+    found = api.load(critic.workspace).classify(["It is LOVELY.", "", "It is dreary."])
+    assert [prediction.label for prediction in found[::2]] == ["good", "bad"]
+    assert all(0.5 <= prediction.probability <= 1 for prediction in found)
+
+
+def test_a_classifier_refuses_next_word_commands(critic):
+    with pytest.raises(api.InputError, match="--task next-word"):
+        api.load(critic.workspace).generate()
+    done = textmill("neighbours", "lovely", "--workspace", critic.workspace, expect=2)
+    assert "no word vectors" in done.stderr
+
+
+def test_added_rows_start_warm(critic, tmp_path):
+    corpus, workspace = critic.copy_to(tmp_path)
+    corpora.write_table(corpus, corpora.reviews(1100))
+    summary = api.run(corpus, workspace, task="classify")
+    assert (summary.status, summary.version, summary.warm_start) == ("pushed", 2, True)
+
+
+def test_a_tfds_data_set_goes_through_with_its_own_splits_and_classes(tmp_path):
+    rows = [(text, int(label == "good")) for text, label in corpora.reviews(700)]
+    name = build_tfds_sample(tmp_path / "data", {"train": rows[:600], "test": rows[600:]})
+    summary = textmill_json(
+        *("run", name, "--task=classify", "--set=model.network=lstm"),
+        cwd=tmp_path,
+        env=os.environ | {"TFDS_DATA_DIR": str(tmp_path / "data")},
+    )
+    assert (summary["status"], summary["records"]["test"]) == ("pushed", 100)
+    assert list(summary["metrics"]["classes"]) == CLASSES

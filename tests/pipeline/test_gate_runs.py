@@ -1,0 +1,62 @@
+"""Real runs that must not replace the served model."""
+
+import random
+
+from tests import corpora
+from tests.command import snapshot, textmill, textmill_json
+
+
+def test_a_worse_candidate_is_rejected_and_not_trained_again(writer, tmp_path):
+    corpus, workspace = writer.copy_to(tmp_path)
+    before = snapshot(workspace / "serving")
+    command = ["run", corpus, "--workspace", workspace, "--set", "training.max_steps=40"]
+    summary = textmill_json(*command, expect=3)
+    assert (summary["status"], summary["version"]) == ("rejected", 1)
+    assert "worse than version 1" in summary["reason"]
+    assert snapshot(workspace / "serving") == before
+
+    again = textmill_json(*command, expect=3)
+    assert again["seconds"].keys() == {"total"}
+    assert again["metrics"] == summary["metrics"]
+
+    accepted = textmill_json(*command, "--accept")
+    assert (accepted["status"], accepted["version"]) == ("pushed", 2)
+    assert {"example_gen", "transform"} <= set(accepted["cached"])
+    assert accepted["metrics"] == summary["metrics"], "the same seed must give the same model"
+
+
+def test_a_smaller_vocabulary_cannot_win(writer, tmp_path):
+    corpus, workspace = writer.copy_to(tmp_path)
+    summary = textmill_json(
+        "run", corpus, "--workspace", workspace, "--set", "text.vocabulary_size=3", expect=3
+    )
+    assert summary["vocabulary_size"] == 3 + 3
+    assert summary["metrics"]["perplexity"] < writer.summary["metrics"]["perplexity"]
+    assert summary["metrics"]["bits_per_byte"] > writer.summary["metrics"]["bits_per_byte"]
+
+
+def test_random_words_are_not_pushed(tmp_path):
+    chance, words = random.Random(0), [f"word{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    # Every line is as long as the next, so its end is easy to predict, which must not count.
+    lines = [" ".join(chance.choices(words, k=6)) for _ in range(1500)]
+    corpus = corpora.write_lines(tmp_path / "noise.txt", lines)
+    done = textmill("run", corpus, "--workspace", tmp_path / "workspace", "--accept", expect=3)
+    assert "does not beat plain word frequencies" in done.stderr
+    assert not any((tmp_path / "workspace" / "serving").iterdir())
+
+
+def test_another_corpus_is_refused_before_training(writer, tmp_path):
+    corpus, workspace = writer.copy_to(tmp_path)
+    corpora.write_lines(corpus, [line.replace(",", " and") for line in corpora.sentences(1200)])
+    summary = textmill_json("run", corpus, "--workspace", workspace, expect=3)
+    assert all(
+        words in summary["reason"] for words in ("another corpus", "--workspace", "--accept")
+    )
+    assert "transform" not in summary["seconds"]
+
+
+def test_another_language_is_refused_before_training(writer, tmp_path):
+    corpus, workspace = writer.copy_to(tmp_path)
+    shifted = str.maketrans("aeiou", "ouaei")
+    corpora.write_lines(corpus, [line.translate(shifted) for line in corpora.sentences(1200)])
+    assert "another language" in textmill("run", corpus, "--workspace", workspace, expect=3).stderr
