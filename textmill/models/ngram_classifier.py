@@ -23,7 +23,6 @@ from textmill.text.ngrams import BUCKETS
 _MOST_WEIGHTS = 8_000_000
 _SMOOTHING = 1.0
 _PRIOR = 0.4  # every weight is offset by this, so an untrained model is naive Bayes
-_SCALE = 1.0
 
 
 def common_buckets(train: Dataset, outputs: int, min_count: int) -> np.ndarray:
@@ -78,7 +77,7 @@ class NgramClassifier(Classifier):
         evidence = self.dropout(evidence, training=training)
         # Dividing by the root of their number keeps long and short texts on one scale.
         pooled = tf.math.unsorted_segment_sqrt_n(evidence, ids.value_rowids(), ids.nrows())
-        return _SCALE * pooled + self.bias.value
+        return pooled + self.bias.value
 
     def rows_of(self, ngrams: tf.RaggedTensor) -> tf.RaggedTensor:
         """Buckets to table rows, in the graph. Training looks them up faster, in an array."""
