@@ -75,7 +75,11 @@ def test_vectorize_gives_the_notebooks_values(tmp_path):
 
 
 def test_inspect_prints_corpus_text_as_text(tmp_path):
-    rows = [("[red]x[/red] :smile: \x1b[31m and more text", "[b]"), ("plain", "b"), ("", "b")]
+    rows = [
+        ("[red]x[/red] :smile: \x1b[31m" + " and more text" * 20, "[b]"),
+        ("plain", "b"),
+        ("", "b"),
+    ]
     table = corpora.write_table(tmp_path / "t.csv", rows)
     printed = textmill("inspect", table).stdout
     assert "[red]x[/red] :smile: \\x1b[31m" in printed
