@@ -1,7 +1,7 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 
-.PHONY: demo test lint setup lock
+.PHONY: demo test lint setup docs lock
 
 demo: setup
 	$(BIN)/textmill demo
@@ -16,6 +16,9 @@ lint: setup
 	$(BIN)/lint-imports
 
 setup: .venv/.installed
+
+docs: setup
+	$(BIN)/python docs/settings.py > docs/settings.md
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --extra korean --group dev pyproject.toml -o requirements.lock

@@ -163,9 +163,9 @@ class TrainingSettings(Section):
     patience: PositiveInt = 3
     """Stop after this many validations in a row with no gain."""
     max_steps: PositiveInt | None = None
-    """Fit the schedule into this many steps."""
+    """Fit the schedule into this many steps. Automatic: no limit."""
     max_minutes: PositiveFloat | None = None
-    """Stop after this long and keep the best weights so far."""
+    """Stop after this long and keep the best weights so far. Automatic: no limit."""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     """The same data, settings and seed give the same model on one machine's CPU."""
 
