@@ -21,6 +21,7 @@ from textmill.cli.output import (
     tell,
 )
 from textmill.cli.progress import duration, watching
+from textmill.cli.report import describe_figures
 from textmill.pipeline import config, local
 from textmill.schemas.errors import RejectedError
 from textmill.schemas.summary import RunSummary
@@ -140,14 +141,18 @@ def _show_summary(summary: RunSummary) -> None:
         show(f"Unchanged. {summary.reason} {serving}", "bold")
     else:
         show(f"Nothing was pushed. {serving}".strip(), "bold")
+    rows = {}
     if summary.metrics:
         rows = {
             "Test": describe_metrics(summary.metrics),
+            "In use": describe_figures(summary.metrics),
             "Model": f"{summary.parameters:,} parameters, {summary.vocabulary_size:,} tokens known",
             "Records": describe_counts(summary.records),
             "Skipped": describe_counts(summary.skipped),
+            "Masked": f"{summary.masked_secrets:,} secrets" if summary.masked_secrets else "",
         }
-        show_table(row for row in rows.items() if row[1])
+    rows["Report"] = summary.report or ""
+    show_table(row for row in rows.items() if row[1])
 
 
 def _recommend(command: str, workspace: Path) -> None:

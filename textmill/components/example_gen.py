@@ -22,6 +22,7 @@ from tfx.types import artifact_utils, standard_artifacts
 from tfx.utils import io_utils
 
 from textmill.components.ledger import Ledger
+from textmill.components.masking import count_secrets
 from textmill.components.packs import to_examples
 from textmill.schemas.corpus import Corpus
 from textmill.schemas.errors import InputError
@@ -115,4 +116,7 @@ def _write(
         with tf.io.TFRecordWriter(f"{uri}/Split-{split}/{bucket:05}.gz", options) as writer:
             for example in to_examples(entries, settings, singly=split == "test"):
                 writer.write(example)
-    return division.summary().model_dump_json()
+    tally = division.summary()
+    if settings.text.mask_secrets:
+        tally.masked_secrets = count_secrets(e.text for s in division.splits.values() for e in s)
+    return tally.model_dump_json()

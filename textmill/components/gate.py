@@ -13,13 +13,15 @@ from textmill.components.comparison import compare
 from textmill.components.evaluator import AGAINST_TRIVIAL, read_slices
 from textmill.components.ledger import Ledger
 from textmill.components.packs import test_records
-from textmill.components.rules import judge
+from textmill.components.probing import probe
+from textmill.components.rules import judge, limit_copying
 from textmill.components.served_model import read_standing
 from textmill.schemas import features
+from textmill.schemas.report import Exhibits
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Comparison, Decision
 
-_DECISION = "decision.json"
+_DECISION, _EXHIBITS = "decision.json", "exhibits.json"
 _BATCH_SIZE = 512
 
 
@@ -37,11 +39,15 @@ def gate(
     against_trivial = Comparison.model_validate(overall.metrics[AGAINST_TRIVIAL])
     for one in (overall, *slices):
         del one.metrics[AGAINST_TRIVIAL]
+    candidate = tf.saved_model.load(path_utils.serving_model_dir(model.uri))
     against_served = None
     if standing.compare:
-        against_served = _compare_with_served(examples.uri, model.uri, served.uri, chosen)
+        against_served = _compare_with_served(examples.uri, candidate, served.uri, chosen)
     decision = judge(chosen, against_trivial, against_served, standing.served)
-    decision.metrics, decision.slices = overall.metrics, slices
+    figures, exhibits = probe(candidate, examples.uri, chosen)
+    decision.metrics, decision.slices = overall.metrics | figures, slices
+    decision = limit_copying(decision, chosen)
+    Path(blessing.uri, _EXHIBITS).write_text(exhibits.model_dump_json(), encoding="utf-8")
     Path(blessing.uri, _DECISION).write_text(decision.model_dump_json(), encoding="utf-8")
     Path(blessing.uri, "BLESSED" if decision.passed else "NOT_BLESSED").touch()
     blessing.set_int_custom_property("blessed", int(decision.passed))
@@ -51,17 +57,18 @@ def read_decision(blessing: standard_artifacts.ModelBlessing) -> Decision:
     return Decision.model_validate_json(Path(blessing.uri, _DECISION).read_bytes())
 
 
+def read_exhibits(blessing: standard_artifacts.ModelBlessing) -> Exhibits:
+    return Exhibits.model_validate_json(Path(blessing.uri, _EXHIBITS).read_bytes())
+
+
 def _compare_with_served(
-    examples_uri: str, candidate_uri: str, served_uri: str, settings: Settings
+    examples_uri: str, candidate: tf.Module, served_uri: str, settings: Settings
 ) -> Comparison:
     """TFMA keeps no record's own score, and cannot leave out what the served model has seen."""
     today, earlier = Ledger.load(Path(examples_uri)), Ledger.load(Path(served_uri))
     assert today and earlier
     fair = today.unseen_by(earlier)
-    models = [
-        tf.saved_model.load(path_utils.serving_model_dir(uri))
-        for uri in (candidate_uri, served_uri)
-    ]
+    models = [candidate, tf.saved_model.load(path_utils.serving_model_dir(served_uri))]
 
     def costs(model: tf.Module, texts: np.ndarray, labels: np.ndarray) -> np.ndarray:
         if settings.task == "classify":

@@ -54,3 +54,11 @@ def test_records(examples_uri: str, batch_size: int) -> Iterator[dict]:
     files = sorted(tf.io.gfile.glob(f"{examples_uri}/Split-test/*"))
     examples = tf.data.TFRecordDataset(files, compression_type="GZIP").batch(batch_size)
     return examples.map(lambda batch: tf.io.parse_example(batch, wanted)).as_numpy_iterator()
+
+
+def training_texts(examples_uri: str) -> Iterator[list[str]]:
+    """The training split, a pack at a time."""
+    files = sorted(tf.io.gfile.glob(f"{examples_uri}/Split-train/*"))
+    for example in tf.data.TFRecordDataset(files, compression_type="GZIP").as_numpy_iterator():
+        pack = tf.train.Example.FromString(example).features.feature[features.TEXT]
+        yield [text.decode() for text in pack.bytes_list.value]

@@ -13,7 +13,8 @@ from tfx.types import standard_artifacts
 from tfx.utils import path_utils
 
 from textmill.components.example_gen import read_corpus
-from textmill.components.gate import read_decision
+from textmill.components.facts import leave_facts
+from textmill.components.gate import read_decision, read_exhibits
 from textmill.components.ledger import Ledger
 from textmill.components.served_model import profile_of, read_standing
 from textmill.components.trainer import read_training
@@ -25,6 +26,7 @@ from textmill.schemas.summary import RunSummary
 from textmill.serving.model import Model
 from textmill.serving.versions import Versions
 from textmill.serving.workspace import Workspace
+from textmill.text.redaction import redact_name
 
 
 @component
@@ -55,6 +57,15 @@ def pusher(
         metrics=decision.metrics,
         shortfall=decision.shortfall,
     )
+    leave_facts(
+        home,
+        statistics,
+        corpus=card.corpus,
+        served=standing.served,
+        training=card.training,
+        decision=decision,
+        exhibits=read_exhibits(blessing),
+    )
     if decision.passed:
         # The ledger goes first, so that no version is ever live without one.
         ledger, folder = Ledger.load(Path(examples.uri)), home.ledgers / str(card.version)
@@ -72,6 +83,9 @@ def pusher(
 
 
 def _without_dropped_text(settings: Settings) -> Settings:
-    """What the user keeps out of the model must not reach its card."""
-    data = settings.data.model_copy(update={"drop": [], "drop_patterns": []})
+    """What the user keeps out of the model must not reach its card, nor a secret in a path."""
+    paths = {
+        key: [*map(redact_name, getattr(settings.data, key))] for key in ("validation", "test")
+    }
+    data = settings.data.model_copy(update={"drop": [], "drop_patterns": [], **paths})
     return settings.model_copy(update={"data": data})

@@ -51,3 +51,16 @@ def judge(
         )
     within = ", which is within noise and the tolerance" if served.excess > 0 else ""
     return decide(True, f"The candidate beats {baseline}, and is {verdict}{within}.", shortfall)
+
+
+def limit_copying(decision: Decision, settings: Settings) -> Decision:
+    """The limit compares no models, so it holds with --accept and with the gate off."""
+    limit = settings.gate.max_copying
+    if limit is None or not decision.passed or decision.metrics["copying"] <= limit:
+        return decision
+    reason = (
+        f"The candidate copies {decision.metrics['copying']:.1%} of its words from the training "
+        f"text, and gate.max_copying allows {limit:.1%}. Add text, set data.drop_duplicates=true, "
+        "train for fewer epochs, or raise the limit."
+    )
+    return decision.model_copy(update={"passed": False, "reason": reason})

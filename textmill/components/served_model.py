@@ -4,6 +4,7 @@ It stands in for a Resolver, which would not respect a rollback and which Kubefl
 """
 
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 from tensorflow_metadata.proto.v0 import anomalies_pb2
@@ -15,6 +16,7 @@ from tfx.utils import path_utils
 
 from textmill.components.drift import Profile, drifts
 from textmill.components.example_gen import read_corpus
+from textmill.components.facts import leave_facts
 from textmill.components.ledger import Ledger
 from textmill.schemas.card import ModelCard
 from textmill.schemas.errors import RejectedError
@@ -40,9 +42,10 @@ def served_model(
     accept: Parameter[bool],
     run_id: Parameter[str],  # keeps this step and those after it out of the cache
 ) -> None:
-    _check_schema(anomalies)
     chosen, home = Settings.model_validate_json(settings), Workspace(workspace)
     versions, corpus = Versions(home), read_corpus(examples)
+    leave_facts(home, statistics, corpus=corpus, served=versions.served_card())
+    _check_schema(anomalies)
     if (withdrawn := versions.held_back()) and not accept:
         raise RejectedError(
             f"Version {withdrawn[-1]} was rolled back, and that holds until a person lifts it. "
@@ -80,6 +83,7 @@ def served_model(
     standing = Standing(
         run_key=key,
         checkpoint_path=str(home.checkpoints / short_hash(key, start)),
+        tensorboard_path=str(home.tensorboard / f"run-{datetime.now():%Y%m%d-%H%M%S}"),
         served=served,
         compare=compare,
         cold_reason=cold_reason,

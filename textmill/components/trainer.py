@@ -49,6 +49,7 @@ def run_fn(arguments: FnArgs) -> None:
             start,
             standing.checkpoint_path,
             arguments.serving_model_dir,
+            standing.tensorboard_path,
         )
     except RejectedError:
         shutil.rmtree(standing.checkpoint_path, ignore_errors=True)

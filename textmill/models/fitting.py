@@ -5,6 +5,7 @@ import numpy as np
 
 from textmill.models import classifiers, device
 from textmill.models.calibration import calibrate
+from textmill.models.curves import curve_writer
 from textmill.models.dataset import Block, Dataset
 from textmill.models.device import PORTABLE, Engine
 from textmill.models.export import Signatures, classifier_signatures, export, next_word_signatures
@@ -93,6 +94,7 @@ def fit(
     start: WarmStart | str,
     checkpoint_path: str,
     export_path: str,
+    tensorboard_path: str | None = None,
 ) -> Training:
     """`start` is the served model to start from, or the reason to start from scratch."""
     keras.utils.set_random_seed(settings.training.seed)
@@ -126,7 +128,7 @@ def fit(
     # A warm start's last weights know the new text best, which old validation text cannot show.
     reached = TrainingLoop(
         network, schedule, blocks, epoch_targets, held_out, checkpoint_path, keep_best=not warm
-    ).run()
+    ).run(curve_writer(tensorboard_path))
 
     served = network
     if network.engine != PORTABLE:

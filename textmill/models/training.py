@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from textmill.models.checkpoint import Checkpoint, Position
+from textmill.models.curves import CurveWriter
 from textmill.models.dataset import Block
 from textmill.models.network import Batch, Network
 from textmill.models.optimizer import LazyAdam
@@ -50,7 +51,7 @@ class TrainingLoop:
         self._learn = tf.function(self._step, reduce_retracing=True, autograph=False)
         self._judge = tf.function(network.measure, reduce_retracing=True, autograph=False)
 
-    def run(self) -> Position:
+    def run(self, write: CurveWriter = lambda point, step: None) -> Position:
         """Train, leave the best weights in the network, and say how far it went."""
         at = self._at
         if at.steps:
@@ -64,11 +65,11 @@ class TrainingLoop:
                     reported = at.seconds
                     self._report()
                 if at.batch % _MOST_STEPS_UNMEASURED == 0:
-                    self._measure()
+                    self._measure(write)
                 self._checkpoint.save_if_due(at)
                 if self._should_stop():
                     break
-            self._measure()
+            self._measure(write)
             at.epoch, at.batch = at.epoch + 1, 0
         if at.best_loss is not None:
             for weight, best in zip(self._weights, self._best, strict=True):
@@ -129,7 +130,7 @@ class TrainingLoop:
         left = self._at.seconds * (1 - done) / done
         events.emit(events.Progress(done=done, loss=loss / max(targets, 1), seconds_left=left))
 
-    def _measure(self) -> None:
+    def _measure(self, write: CurveWriter) -> None:
         at = self._at
         loss, correct, targets = at.sums
         if not targets:
@@ -141,10 +142,10 @@ class TrainingLoop:
         )
         at.history.append(point)
         at.sums = [0, 0, 0]
-        if self._validation is None:
-            return
-        point.validation_loss, point.validation_accuracy = self._validate(self._validation)
-        if not self._keep_best:
+        if self._validation is not None:
+            point.validation_loss, point.validation_accuracy = self._validate(self._validation)
+        write(point, at.steps)
+        if point.validation_loss is None or not self._keep_best:
             return
         at.measurements_since_best += 1
         if point.validation_loss < (math.inf if at.best_loss is None else at.best_loss):

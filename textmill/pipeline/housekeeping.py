@@ -4,16 +4,18 @@ import re
 import shutil
 from pathlib import Path
 
+from textmill.report.files import REPORT_NAME
 from textmill.serving.workspace import Workspace
 
 KEPT_PIPELINES = 2
 KEPT_LOGS = 30
 _HASH = "[0-9a-f]{16}"
+_RUN = r"run-\d{8}-\d{6}"
 _NEVER_CACHED = ("served_model", "trainer", "evaluator", "gate", "pusher")
 
 
 def _all_but_newest(folder: Path, name: str, keep: int) -> list[Path]:
-    ours = [path for path in folder.iterdir() if re.fullmatch(name, path.name)]
+    ours = [path for path in folder.glob("*") if re.fullmatch(name, path.name)]
     return sorted(ours, key=lambda path: path.stat().st_mtime, reverse=True)[keep:]
 
 
@@ -25,7 +27,12 @@ def make_room(workspace: Workspace, root: Path) -> None:
         *(root / step for step in _NEVER_CACHED),
         *_all_but_newest(workspace.pipelines, _HASH, KEPT_PIPELINES),
         *_all_but_newest(workspace.checkpoints, _HASH, 1),
+        *_all_but_newest(workspace.tensorboard, _RUN, KEPT_LOGS - 1),
     ]:
         shutil.rmtree(folder, ignore_errors=True)
-    for log in _all_but_newest(workspace.logs, r"run-\d{8}-\d{6}\.log", KEPT_LOGS - 1):
-        log.unlink()
+    for file in [
+        *_all_but_newest(workspace.logs, rf"{_RUN}\.log", KEPT_LOGS - 1),
+        *_all_but_newest(workspace.reports, REPORT_NAME, KEPT_LOGS - 1),
+        workspace.facts,
+    ]:
+        file.unlink(missing_ok=True)

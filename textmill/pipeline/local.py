@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from textmill.pipeline.config import load_settings
 from textmill.pipeline.housekeeping import make_room
 from textmill.pipeline.preflight import check_input
+from textmill.pipeline.reporting import load_plotting, write_report
 from textmill.pipeline.supervisor import worker_events
 from textmill.schemas import events
 from textmill.schemas.errors import InputError, TextmillError
@@ -117,6 +118,7 @@ def _execute(job: Job, home: Workspace, content: str, on_event: Listener) -> Run
     log = home.logs / f"run-{datetime.now():%Y%m%d-%H%M%S}.log"
     summary, steps = None, []
     with worker_events(job, root, log) as stream:
+        load_plotting()
         for event in stream:
             on_event(event)
             match event:
@@ -133,4 +135,5 @@ def _execute(job: Job, home: Workspace, content: str, on_event: Listener) -> Run
     summary.version = Versions(home).serving()
     summary.seconds = {step.step: round(step.seconds, 2) for step in steps}
     summary.cached = [step.step for step in steps if step.cached]
+    summary.report = write_report(job, home, summary, log, on_event)
     return summary

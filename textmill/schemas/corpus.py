@@ -18,6 +18,8 @@ class Corpus(BaseModel):
     records: dict[Split, int] = dict.fromkeys(SPLITS, 0)
     skipped: dict[str, int] = {}
     labels: dict[Split, dict[str, int]] = {split: {} for split in SPLITS}
+    masked_secrets: int = 0
+    """How many times the tokenizer masks something, over all the splits."""
 
     def __add__(self, other: "Corpus") -> "Corpus":
         return Corpus(
@@ -25,6 +27,7 @@ class Corpus(BaseModel):
             records={split: self.records[split] + other.records[split] for split in SPLITS},
             skipped=Counter(self.skipped) + Counter(other.skipped),
             labels={s: Counter(self.labels[s]) + Counter(other.labels[s]) for s in SPLITS},
+            masked_secrets=self.masked_secrets + other.masked_secrets,
         )
 
     def check(self, settings: Settings) -> None:

@@ -174,9 +174,11 @@ class GateSettings(Section):
     """When a candidate is pushed."""
 
     enabled: bool = True
-    """With `false`, every candidate that trained is pushed, compared with nothing."""
+    """With `false`, a candidate is pushed without being compared with any other model."""
     tolerance: Share = 0.01
     """How much worse than the best model served so far a candidate may be, as a share."""
+    max_copying: Share | None = None
+    """Reject a model that copies more than this share of its words. Automatic: no limit."""
 
 
 class KeepSettings(Section):
@@ -226,6 +228,10 @@ class Settings(Section):
             raise ValueError("model.network=flatten needs a fixed length; set text.max_tokens")
         if self.data.validation_share + self.data.test_share >= 1:
             raise ValueError("data.validation_share and data.test_share leave nothing to train on")
+        if self.task == "classify" and self.gate.max_copying is not None:
+            raise ValueError(
+                "gate.max_copying is for next-word models; a classifier writes no text"
+            )
         if self.gate.enabled and not (self.data.test or self.data.test_share):
             raise ValueError("the gate needs a test split; set gate.enabled=false to go without")
         return self

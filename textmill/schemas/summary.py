@@ -13,6 +13,7 @@ class Standing(BaseModel):
 
     run_key: str
     checkpoint_path: str
+    tensorboard_path: str | None = None
     served: ModelCard | None = None
     compare: bool = False
     """Whether the gate must compare the candidate with the served model."""
@@ -58,6 +59,9 @@ class RunSummary(BaseModel):
     targets_per_second: float | None = None
     seconds: dict[str, float] = {}
     cached: list[str] = []
+    masked_secrets: int | None = None
+    report: str | None = None
+    """The path of the run's HTML report."""
 
     @classmethod
     def of(cls, card: ModelCard, status: Status, reason: str) -> "RunSummary":
@@ -69,6 +73,7 @@ class RunSummary(BaseModel):
             start_reason=card.training.start_reason,
             records=card.corpus.records,
             skipped=card.corpus.skipped,
+            masked_secrets=card.corpus.masked_secrets,
             vocabulary_size=card.training.vocabulary_size,
             parameters=card.training.parameters,
             metrics=card.metrics,

@@ -52,6 +52,9 @@ class Workspace:
         self.pipelines = self.path / "pipelines"
         self.checkpoints = self.path / "checkpoints"
         self.logs = self.path / "logs"
+        self.reports = self.path / "reports"
+        self.tensorboard = self.path / "tensorboard"
+        self.facts = self.path / "report-facts.json"  # what the latest report was drawn from
         self.last_run = self.path / "last-run.json"
         self.last_version = self.path / "last-version"
         self._marker = self.path / WORKSPACE_MARKER
