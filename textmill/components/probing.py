@@ -22,7 +22,7 @@ from textmill.text.tokenizer import clean
 
 # Sample sizes keep the probing of a model with six million parameters to about a second.
 _TEST_CHARACTERS = {"next-word": 100_000, "classify": 500_000}
-_TYPED_WORDS, _TYPED_WORDS_BY_CHARACTER = 300, 60
+_TYPED_WORDS, _TYPED_WORDS_BY_CHARACTER = 250, 60
 _SAMPLES, _SAMPLES_TO_GATE = 40, 400
 _ROWS_AT_ONCE = 128
 _PROMPT_WORDS, _MOST_WORDS = 2, 20
@@ -78,7 +78,8 @@ def _copying(
     count = _SAMPLES if settings.gate.max_copying is None else _SAMPLES_TO_GATE
     openings = _openings(examples_uri, count, settings)
     # The samples to show share the first batch, since a batch costs little more than a row.
-    shown = [(*opening, heat) for heat in _TEMPERATURES for opening in openings[:_SHOWN_PROMPTS]]
+    distinct = [*dict(openings).items()][:_SHOWN_PROMPTS]
+    shown = [(*opening, temperature) for temperature in _TEMPERATURES for opening in distinct]
     rows = shown + [(*opening, GENERATE_DEFAULTS["temperature"]) for opening in openings]
     prompts, lengths, temperatures = zip(*rows, strict=True)
     texts = _generate(model, prompts, lengths, temperatures, settings)

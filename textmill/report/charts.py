@@ -73,6 +73,7 @@ def learning_curve(history: Sequence[Measurement], measure: str) -> Markup:
     if measure == "accuracy":
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set_xlim(left=0)
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.set_xlabel("Epoch")
     axes.legend(loc="lower right" if measure == "accuracy" else "upper right")
     return _svg(axes)

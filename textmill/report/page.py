@@ -13,7 +13,7 @@ from textmill.schemas.card import Slice
 from textmill.schemas.features import LENGTH, LENGTH_BANDS
 from textmill.schemas.report import Report
 
-_MOST_ROWS = 50  # of any table that grows with the corpus
+_MOST_ROWS = 25  # of any table that grows with the corpus
 _MOST_CLASSES = 20  # in the confusion matrix
 _TRENDS = ("bits_per_byte", "keystrokes_saved", "accuracy", "macro_f1")
 
@@ -72,7 +72,10 @@ def _slices(slices: list[Slice]) -> dict[str, list[Slice]]:
     grouped = defaultdict(list)
     for one in sorted(slices, key=place):
         grouped[one.feature].append(one)
-    return dict(grouped)
+    # Where each file is one record, a table of files says nothing.
+    return {
+        key: rows for key, rows in grouped.items() if any(r.metrics["records"] > 1 for r in rows)
+    }
 
 
 def _confused_classes(confusion: Mapping[str, Mapping[str, int]]) -> list[str]:

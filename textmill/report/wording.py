@@ -31,9 +31,9 @@ METRICS: dict[Task, list[Metric]] = {
     "next-word": [
         Metric("bits_per_byte", "Bits per byte", "{:.3f}", "Lower is better"),
         Metric("keystrokes_saved", "Keystrokes saved", "{:.1%}", "With three suggestions"),
-        Metric("copying", "Copying", "{:.1%}", "Of generated words, verbatim"),
-        Metric("top3", "Top-3", "{:.1%}", "Next token in the best three"),
-        Metric("top1", "Top-1", "{:.1%}", "Next token is the best guess"),
+        Metric("copying", "Copying", "{:.1%}", "Of generated words"),
+        Metric("top3", "Top-3", "{:.1%}", "Of next tokens"),
+        Metric("top1", "Top-1", "{:.1%}", "Of next tokens"),
         Metric("perplexity", "Perplexity", "{:,.1f}", "Depends on the vocabulary"),
     ],
     "classify": [

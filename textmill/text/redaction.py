@@ -17,7 +17,7 @@ def compile_like_re2(pattern: str) -> regex.Pattern:
 
 _SECRET, _NUMBER = compile_like_re2(SECRET), compile_like_re2(NUMBER)
 # To the tokenizer, any long run with a digit is a key, and so is `exports/tickets-2024-01.csv`.
-_PLAIN_PART = r"(?:(?:[A-Z]?[a-z]{1,12}){1,3}(?:[0-9]{1,4})?|[0-9]{1,4}|20[0-9]{6})"
+_PLAIN_PART = r"(?![A-Za-z]{20})(?:(?:[A-Z]?[a-z]{1,12}){1,3}(?:[0-9]{1,4})?|20[0-9]{6}|[0-9]{1,4})"
 _PLAIN_NAME = regex.compile(rf"/?(?>{_PLAIN_PART})(?:[-_./](?>{_PLAIN_PART}))+")
 _KEY_PREFIX = regex.compile(r"(?:^|[-_./])(?:[sprw]k|gh[pousr]|xox[a-z]|glpat|hf|npm)[-_]")
 
