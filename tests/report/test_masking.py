@@ -8,6 +8,8 @@ from tests import corpora
 from tests.report import planted
 from textmill.components.exhibits import confident_mistakes, quote_samples
 from textmill.components.masking import count_secrets, redact
+from textmill.components.pusher import _without_dropped_text
+from textmill.schemas.settings import Settings
 from textmill.serving.model import load
 from textmill.text.morphemes import split_morphemes
 from textmill.text.redaction import HIDDEN, compile_like_re2, redact_name
@@ -85,6 +87,14 @@ def test_a_mistake_is_masked_before_it_is_cut(critic):
     assert {m.text for m in mistakes[:2]} == {text, f"{text:<390}{HIDDEN} a…"}
     assert [(m.label, m.predicted) for m in mistakes[:2]] == [(other, label)] * 2
     assert [m.text for m in mistakes[2:]] == ["Hmm."]
+
+
+def test_the_card_quotes_no_secret_from_a_path_or_a_filter():
+    secret = planted.REPEATED[0]
+    data = {"test": f"mail/{secret}.txt", "validation": "valid.txt", "drop": secret}
+    kept = _without_dropped_text(Settings(data=data))
+    assert "zelda" not in kept.model_dump_json()
+    assert kept.data.validation == ["valid.txt"]
 
 
 def test_a_secret_that_a_sample_completes_is_masked_with_its_prompt():

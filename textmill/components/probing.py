@@ -95,15 +95,18 @@ def _copying(
 def _openings(examples_uri: str, count: int, settings: Settings) -> list[tuple[str, int]]:
     """The first words of random training records, each with how many words to add."""
     distinct = chain.from_iterable(map(dict.fromkeys, training_texts(examples_uri)))
-    openings = []
-    for record in redact([*islice(distinct, 2 * count)]):
-        words = [match[0] for match in islice(_WORD.finditer(record), _PROMPT_WORDS + _MOST_WORDS)]
-        prompt = "".join(words[:_PROMPT_WORDS])
+    records, openings = [*islice(distinct, 2 * count)], []
+    for record, masked in zip(records, redact(records), strict=True):
+        words = _first_words(record, _PROMPT_WORDS + _MOST_WORDS)
         # A model that never ends a record is stopped where this one ended.
         length = _MOST_WORDS if settings.text.predict_ends else max(len(words) - _PROMPT_WORDS, 1)
-        if HIDDEN not in prompt:
-            openings.append((prompt, length))
+        if HIDDEN not in "".join(_first_words(masked, _PROMPT_WORDS)):
+            openings.append(("".join(words[:_PROMPT_WORDS]), length))
     return [*islice(cycle(openings or [("", RUN)]), count)]
+
+
+def _first_words(text: str, count: int) -> list[str]:
+    return [match[0] for match in islice(_WORD.finditer(text), count)]
 
 
 def _generate(

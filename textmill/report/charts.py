@@ -79,9 +79,12 @@ def learning_curve(history: Sequence[Measurement], measure: str) -> Markup:
     return _svg(axes)
 
 
-def trend(metric: Metric, versions: Mapping[int, float], rejected: float | None) -> Markup:
+def trend(metric: Metric, versions: Mapping[int, Mapping], rejected: float | None) -> Markup:
+    """`versions` holds each one's metrics."""
     axes, labels = _axes(), [str(number) for number in versions]
-    axes.plot(range(len(versions)), list(versions.values()), color=_BLUE, marker="o")
+    values = [metrics[metric.key] for metrics in versions.values()]
+    margins = [metrics.get(f"{metric.key}_margin", 0) for metrics in versions.values()]
+    axes.errorbar(range(len(versions)), values, margins, color=_BLUE, marker="o", elinewidth=0.6)
     if rejected is not None:
         axes.plot([len(versions)], [rejected], color=_ORANGE, marker="X", markersize=9)
         labels.append("rejected")

@@ -56,7 +56,7 @@ def _trends(report: Report, scores: Mapping[str, Any]) -> dict[str, Markup]:
     drawn = {}
     for metric in METRICS[report.settings.task]:
         key = metric.key
-        versions = {c.version: c.metrics[key] for c in report.versions if key in c.metrics}
+        versions = {c.version: c.metrics for c in report.versions if key in c.metrics}
         rejected = scores.get(key) if report.summary.status == "rejected" else None
         if key in _TRENDS and len(versions) + (rejected is not None) > 1:
             drawn[metric.title] = charts.trend(metric, versions, rejected)
