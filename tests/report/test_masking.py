@@ -1,5 +1,3 @@
-import string
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,8 +10,7 @@ from textmill.components.pusher import _without_dropped_text
 from textmill.schemas.settings import Settings
 from textmill.serving.model import load
 from textmill.text.morphemes import split_morphemes
-from textmill.text.redaction import HIDDEN, compile_like_re2, redact_name
-from textmill.text.secrets import SECRET
+from textmill.text.redaction import HIDDEN, redact_name
 
 SECRETS = [
     *planted.SECRETS,
@@ -57,7 +54,7 @@ def test_ordinary_text_is_left_alone(text):
         ("voicemail/calls-from-415-555-0173.txt", f"voicemail/calls-from-{HIDDEN}.txt"),
         ("keys/qzxjvkwyqzxjvkwyqzxjvkwyqzxjvkwy.txt", HIDDEN),
         ("sk-live-abcdefgh-ijkl", HIDDEN),
-        ("a " * 495 + "zelda.quixote@vexjumbo.example", "a " * 495 + "…"),
+        ("caf\udce9.txt", r"caf\udce9.txt"),
     ],
 )
 def test_a_long_file_name_is_not_taken_for_a_key(name, shown):
@@ -69,13 +66,14 @@ def test_okt_is_never_handed_a_secret_to_cut_up(secret):
     assert split_morphemes(secret) == secret  # with nothing else to analyse, it needs no Java
 
 
-FRAGMENTS = st.sampled_from([*SECRETS, *" .-/@(é한_", "12", "345", "ab"])
+NEIGHBOURS = st.text("abXY12é한 .,-/_(<\n", max_size=12)
 
 
-@given(st.lists(FRAGMENTS | st.text(string.ascii_letters + string.digits, max_size=9), max_size=8))
-def test_both_engines_mask_the_same(parts):
-    text = "".join(parts)
-    assert [compile_like_re2(SECRET).sub(HIDDEN, text)] == redact([text])
+@given(NEIGHBOURS, st.sampled_from(planted.SECRETS), NEIGHBOURS)
+def test_what_stands_beside_a_secret_does_not_uncover_it(before, secret, after):
+    text = f"{before} {secret} {after}"
+    for shown in (*redact([text]), redact_name(text)):
+        assert not [piece for piece in planted.PIECES if piece in shown]
 
 
 def test_a_mistake_is_masked_before_it_is_cut(critic):

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+import re2
+
 from textmill.schemas.errors import InputError
 from textmill.text.marks import ATTACHED
-from textmill.text.redaction import compile_like_re2
 from textmill.text.secrets import SECRET
 
 # Okt would cut a secret into pieces that the tokenizer no longer knows for one.
-_KEPT_WHOLE = compile_like_re2(rf"({SECRET}|\n)")
+_KEPT_WHOLE = re2.compile(rf"({SECRET}|\n)")
 
 
 @cache
