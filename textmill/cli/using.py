@@ -1,7 +1,5 @@
-"""The commands that use a pushed model."""
+"""The commands that ask a pushed model one question."""
 
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -9,22 +7,15 @@ from typer import Argument, Option
 
 from textmill.cli import options
 from textmill.cli.output import (
-    describe_counts,
-    describe_metrics,
     quietly,
     show,
     show_json,
     show_table,
     tell,
-    visible,
 )
-from textmill.pipeline.config import load_settings
-from textmill.schemas.errors import InputError
-from textmill.schemas.records import Record
 from textmill.schemas.signatures import GENERATE_DEFAULTS as DEFAULTS
-from textmill.serving.model import Model, load
+from textmill.serving.model import load
 from textmill.serving.word_vectors import WordVectors
-from textmill.text.readers import NOT_ROWS, find_sources, read_records
 
 
 def generate(
@@ -80,72 +71,6 @@ def suggest(
         tell("No known word begins that way. End the text with a space to ask for the next word.")
 
 
-def score(
-    inputs: options.Inputs,
-    text_column: options.TextColumn = None,
-    unit: options.Unit = None,
-    encoding: options.Encoding = None,
-    version: options.Version = None,
-    workspace: options.Workspace = options.WORKSPACE,
-    as_json: options.Json = False,
-) -> None:
-    """Measure how well the model predicts the input."""
-    skipped: Counter[str] = Counter()
-
-    def texts(model: Model) -> Iterator[str]:
-        chosen_unit = unit or model.card.settings.data.unit
-        for record in _records(inputs, workspace, text_column, chosen_unit, encoding):
-            if record.skipped:
-                skipped[record.skipped] += 1
-            else:
-                yield record.text
-
-    with quietly():
-        model = load(workspace, version)
-        metrics = model.score(texts(model))
-    if as_json:
-        return show_json({**metrics, "skipped": skipped})
-    show(f"{metrics['tokens']:,.0f} tokens: {describe_metrics(metrics)}")
-    return tell(f"Skipped: {describe_counts(skipped)}") if skipped else None
-
-
-def classify(
-    texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...")] = None,
-    paths: Annotated[
-        list[str] | None, Option("--input", help="Classify every record of this input.")
-    ] = None,
-    text_column: options.TextColumn = None,
-    unit: options.Unit = None,
-    encoding: options.Encoding = None,
-    version: options.Version = None,
-    workspace: options.Workspace = options.WORKSPACE,
-    as_json: options.Json = False,
-) -> None:
-    """Label texts. An empty row keeps its place, with no label."""
-    if bool(texts) == bool(paths):
-        raise InputError("Give either texts to classify or --input PATH.")
-    records = [Record(text, skipped=None if text.strip() else "empty") for text in texts or []]
-    with quietly():
-        model = load(workspace, version)
-        if paths:
-            found = _records(paths, workspace, text_column, unit, encoding, task="classify")
-            records = [record for record in found if record.skipped not in NOT_ROWS]
-        answers = iter(model.classify(record.text for record in records if not record.skipped))
-    rows = [
-        {"label": None, "probability": None, "skipped": record.skipped}
-        if record.skipped
-        else next(answers)._asdict()
-        for record in records
-    ]
-    if as_json:
-        return show_json({"predictions": rows})
-    lines = (
-        f"-\t{row['skipped']}" if "skipped" in row else f"{row['label']}\t{row['probability']:.3f}"
-        for row in rows
-    )
-    return print(visible("\n".join(lines)))
-
-
 def embeddings(
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write the two files.")],
     version: options.Version = None,
@@ -174,17 +99,3 @@ def neighbours(
     if as_json:
         return show_json({"neighbours": [neighbour._asdict() for neighbour in found]})
     return show_table((near, f"{similarity:.3f}") for near, similarity in found)
-
-
-def _records(
-    inputs: list[str],
-    workspace: Path,
-    text_column: str | None,
-    unit: str | None,
-    encoding: str | None,
-    task: str | None = None,
-) -> Iterator[Record]:
-    given = options.overrides(None, task, text_column=text_column, unit=unit, encoding=encoding)
-    settings = load_settings(None, None, given)
-    for source in find_sources(inputs, settings, str(workspace)):
-        yield from read_records(source, settings, labelled=False)

@@ -1,0 +1,99 @@
+"""Writes rows as JSON Lines, CSV or Parquet. The file appears whole or not at all."""
+
+import csv
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from textmill.cli.output import visible
+from textmill.schemas.errors import InputError
+from textmill.serving.answers import Row
+from textmill.serving.workspace import flush
+
+Chunks = Iterable[list[Row]]
+
+# Spreadsheets skip leading blanks, and East Asian ones take the full-width signs too.
+_FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff]*[-+=@－＋＝＠]")
+_NUMBER = re.compile(r"[-+][0-9]+(\.[0-9]+)?")
+# JSON allows these as they are, but a terminal obeys them or a reader ends the line there.
+_RISKY_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def as_cell(text: str) -> str:
+    """Text that a spreadsheet and a terminal will only show."""
+    text = visible(text)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def _write_json_lines(path: Path, columns: dict[str, str], chunks: Chunks) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    with path.open("w", encoding="utf-8") as file:
+        for rows in chunks:
+            lines = "".join(f"{encode(row)}\n" for row in rows)
+            file.write(_RISKY_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", lines))
+
+
+def _write_csv(path: Path, columns: dict[str, str], chunks: Chunks) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerow(columns)
+        # Quoted, for the spreadsheets that also split at semicolons and tabs.
+        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(
+            [as_cell(cell) if isinstance(cell, str) else cell for cell in map(row.get, columns)]
+            for rows in chunks
+            for row in rows
+        )
+
+
+def _write_parquet(path: Path, columns: dict[str, str], chunks: Chunks) -> None:
+    import pyarrow
+    import pyarrow.parquet
+
+    schema = pyarrow.schema(columns.items())
+    with path.open("wb") as file, pyarrow.parquet.ParquetWriter(file, schema) as writer:
+        for rows in chunks:
+            writer.write_table(pyarrow.Table.from_pylist(rows, schema))
+
+
+_WRITERS = {
+    ".jsonl": _write_json_lines,
+    ".ndjson": _write_json_lines,
+    ".csv": _write_csv,
+    ".parquet": _write_parquet,
+}
+
+
+@contextmanager
+def writing(path: Path, columns: dict[str, str]) -> Iterator[Callable[[Chunks], None]]:
+    """A path that cannot be written is refused on entry, before the work is done."""
+    if path.parts[:1] == ("gs:",):
+        raise InputError("--output must be a local file. Copy it to the bucket afterwards.")
+    if not (write := _WRITERS.get(path.suffix.lower())):
+        raise InputError(f"--output {path}: the name must end in .jsonl, .csv or .parquet.")
+    with _explained(path):
+        target = Path(os.path.realpath(path.expanduser()))
+        if target.exists() and not target.is_file():
+            raise InputError(f"--output {path}: is not a regular file. Name a file to write.")
+        draft = target.with_name(f".textmill-{os.getpid()}.draft")
+        draft.touch()
+    try:
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield partial(_explained(path)(write), draft, columns)
+        with _explained(path):
+            flush(draft)
+            draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

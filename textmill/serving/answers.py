@@ -1,0 +1,121 @@
+"""A model's answer for each record: the step that every way of scoring and classifying shares."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice, tee
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from textmill.schemas.metrics import language_metrics
+from textmill.schemas.records import Record
+from textmill.schemas.settings import Task
+from textmill.schemas.signatures import text_input
+from textmill.serving.model import Model, batches
+from textmill.text.passages import passages
+from textmill.text.readers import NOT_ROWS
+
+Row = dict[str, Any]
+
+ANSWER_COLUMNS: dict[Task, dict[str, str]] = {
+    "classify": {"label": "string", "probability": "float64"},
+    "next-word": {
+        "tokens": "int64",
+        "log_probability": "float64",
+        "perplexity": "float64",
+        "bits_per_byte": "float64",
+    },
+}
+
+
+class Answers(NamedTuple):
+    """For a run of records."""
+
+    rows: list[Row]
+    """One for each row of data. A skipped one has its reason, and no answer."""
+    skipped: dict[str, int]
+    sums: dict[str, float]
+    """The outputs of the `score` signature, added up."""
+
+
+def columns(task: Task) -> dict[str, str]:
+    """A row's names, with their Arrow types."""
+    place = {"file": "string", "row": "int64", "text": "string"}
+    return place | ANSWER_COLUMNS[task] | {"skipped": "string"}
+
+
+def answer(model: Model, records: Iterable[tuple[str | None, Record]]) -> Iterator[Answers]:
+    """Each record comes with its file's name. Rows are left for `Tally` to number."""
+    task = model.card.settings.task
+    blank = dict.fromkeys(columns(task))
+    ahead, behind = tee(records)
+    for batch in batches(record.text for _, record in ahead):
+        some = list(islice(behind, len(batch)))
+        rows = [
+            blank | {"file": file, "text": record.text, "skipped": record.skipped}
+            for file, record in some
+            if record.skipped not in NOT_ROWS
+        ]
+        usable = [row for row in rows if not row["skipped"]]
+        skipped = Counter(record.skipped for _, record in some if record.skipped)
+        sums = (_classify if task == "classify" else _score)(model, usable)
+        yield Answers(rows, skipped, sums)
+
+
+def _classify(model: Model, rows: list[Row]) -> dict[str, float]:
+    for row, found in zip(rows, model.classify(row["text"] for row in rows), strict=True):
+        row["label"], row["probability"] = found
+    return {}
+
+
+def _score(model: Model, rows: list[Row]) -> dict[str, float]:
+    if not rows:
+        return {}
+    cut = [list(passages(row["text"])) for row in rows]
+    name = text_input(model.card.settings)
+    calls = [
+        model.call("score", **{name: batch})
+        for batch in batches(model.prepare(passage) for record in cut for passage in record)
+    ]
+    starts = np.cumsum([0, *map(len, cut[:-1])])
+    sums = {
+        key: np.add.reduceat(np.concatenate([call[key] for call in calls], dtype=float), starts)
+        for key in calls[0]
+    }
+    for row, values in zip(rows, np.stack([*sums.values()], axis=1).tolist(), strict=True):
+        metrics = _metrics(dict(zip(sums, values, strict=True)))
+        row |= {key: metrics[key] for key in ANSWER_COLUMNS["next-word"]}
+    return {key: float(values.sum()) for key, values in sums.items()}
+
+
+def _metrics(sums: dict[str, float]) -> dict[str, float]:
+    whole = {"tokens": int(sums["tokens"]), "log_probability": sums["log_probability"]}
+    return language_metrics(sums) | whole
+
+
+class Tally:
+    """Numbers the rows of each file, and accounts for all of them."""
+
+    def __init__(self) -> None:
+        self.rows = self.answered = 0
+        self.skipped: Counter[str] = Counter()
+        self.labels: Counter[str] = Counter()
+        self._sums: Counter[str] = Counter()
+        self._numbers: Counter[str | None] = Counter()
+
+    def add(self, answers: Answers) -> list[Row]:
+        for row in answers.rows:
+            row["row"] = self._numbers[row["file"]] = self._numbers[row["file"]] + 1
+        usable = [row for row in answers.rows if not row["skipped"]]
+        self.rows += len(answers.rows)
+        self.answered += len(usable)
+        self.labels.update(row["label"] for row in usable if "label" in row)
+        self.skipped.update(answers.skipped)
+        self._sums.update(answers.sums)
+        return answers.rows
+
+    def counts(self) -> dict[str, Any]:
+        return {"rows": self.rows, "answered": self.answered, "skipped": self.skipped}
+
+    def metrics(self) -> dict[str, float]:
+        return _metrics(dict(self._sums))

@@ -1,0 +1,71 @@
+"""Keeps the served version loaded through pushes and rollbacks."""
+
+import gc
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from textmill.schemas.errors import InputError
+from textmill.serving.rest import Servable
+from textmill.serving.versions import Versions
+
+_POLL_SECONDS = 0.5
+
+
+class Follower:
+    """`current` changes only once its successor is loaded and warm, so no request finds a gap."""
+
+    def __init__(self, versions: Versions, notify: Callable[[str], None]) -> None:
+        self._versions = versions
+        self.notify = notify
+        self._seen = self._look()
+        self.current = self._load()
+
+    def refresh(self) -> None:
+        """A version that fails to load is tried again when its files change."""
+        if (found := self._look()) == self._seen:
+            return
+        self._seen = found
+        try:
+            self.current = self._load()
+        except InputError as error:
+            self.notify(f"Still serving version {self.current.version}. {error}")
+        else:
+            self.notify(f"Now serving version {self.current.version}.")
+            gc.collect()  # a model's weights hang in reference cycles
+
+    @contextmanager
+    def following(self) -> Iterator[None]:
+        stop = threading.Event()
+
+        def poll() -> None:
+            while not stop.wait(_POLL_SECONDS):
+                self.refresh()
+
+        thread = threading.Thread(target=poll, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+
+    def _look(self) -> dict[str, int]:
+        """More than the number, since a workspace that is made anew starts again at 1."""
+        try:
+            path = self._versions.served_path()
+            return {str(file): file.stat().st_ctime_ns for file in [path, *path.rglob("*")]}
+        except (InputError, OSError):
+            return {}
+
+    def _load(self) -> Servable:
+        try:
+            return Servable(self._versions.served_path())
+        except InputError:
+            raise
+        except Exception as error:  # damaged files fail in TensorFlow in a dozen ways
+            cause = f"{type(error).__name__}: {error}".splitlines()[0]
+            raise InputError(
+                f"The newest version cannot be loaded ({cause:.200}). "
+                "Restore its folder, or run `textmill rollback`."
+            ) from error

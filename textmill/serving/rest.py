@@ -1,0 +1,190 @@
+"""TensorFlow Serving's REST messages: predict in row and column format, status and metadata."""
+
+from base64 import b64decode
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from google.protobuf.json_format import MessageToDict
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from pydantic_core import from_json
+from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
+
+from textmill.schemas import limits
+from textmill.schemas.errors import InputError
+from textmill.schemas.signatures import GENERATE_DEFAULTS, MODEL_NAME
+from textmill.serving.model import Model
+
+REQUEST_BYTES = 1_000_000
+REQUEST_ROWS = 1_000
+
+Columns = dict[str, list]
+
+
+class TooLargeError(InputError):
+    """A request past a stated limit."""
+
+
+def _is_base64(value: Any) -> bool:
+    return isinstance(value, dict) and list(value) == ["b64"] and isinstance(value["b64"], str)
+
+
+def _is_named(value: Any) -> bool:
+    return isinstance(value, dict) and not _is_base64(value)
+
+
+def _decoded(value: Any) -> Any:
+    return b64decode(value["b64"], validate=True).decode() if _is_base64(value) else value
+
+
+_FLOAT_MAX = float(np.finfo(np.float32).max)
+_COLUMN_TYPES: dict[str, TypeAdapter] = {
+    "string": TypeAdapter(list[Annotated[str, BeforeValidator(_decoded)]]),
+    "bool": TypeAdapter(list[bool]),
+    "int32": TypeAdapter(list[Annotated[int, Field(ge=-(2**31), lt=2**31)]]),
+    "float32": TypeAdapter(list[Annotated[float, Field(ge=-_FLOAT_MAX, le=_FLOAT_MAX)]]),
+}
+
+
+class Servable:
+    """One loaded version, as a client of TensorFlow Serving sees it."""
+
+    def __init__(self, path: Path) -> None:
+        self.model = Model(path)
+        self.version = int(path.name)
+        self._types = {
+            signature: {
+                name: spec.dtype.name
+                for name, spec in sorted(function.structured_input_signature[1].items())
+            }
+            for signature, function in self.model.saved_model.signatures.items()
+        }
+        graph = SavedModel.FromString((path / "saved_model.pb").read_bytes()).meta_graphs[0]
+        self._signature_defs = {
+            name: MessageToDict(
+                definition,
+                always_print_fields_with_no_presence=True,
+                preserving_proto_field_name=True,
+            )
+            for name, definition in graph.signature_def.items()
+        }
+        # A signature's first call is a hundred times slower than the next.
+        for signature, types in self._types.items():
+            first = {
+                name: [GENERATE_DEFAULTS.get(name, self.model.prepare("a "))] for name in types
+            }
+            self.model.call(signature, **first)
+
+    def status(self) -> dict[str, Any]:
+        fine = {"error_code": "OK", "error_message": ""}
+        entry = {"version": str(self.version), "state": "AVAILABLE", "status": fine}
+        return {"model_version_status": [entry]}
+
+    def metadata(self) -> dict[str, Any]:
+        return {
+            "model_spec": {"name": MODEL_NAME, "signature_name": "", "version": str(self.version)},
+            "metadata": {"signature_def": {"signature_def": self._signature_defs}},
+        }
+
+    def predict(self, body: bytes) -> dict[str, Any]:
+        request = _parse(body)
+        signature = request.get("signature_name", "")
+        signature = "serving_default" if signature == "" else signature
+        if not isinstance(signature, str) or signature not in self._types:
+            raise InputError(f"signature_name must be one of {', '.join(sorted(self._types))}.")
+        by_row = "instances" in request
+        given = _transposed(request["instances"]) if by_row else request["inputs"]
+
+        # Input named `morphemes` comes split, as TensorFlow Serving needs it. Other text is raw.
+        types, raw = self._types[signature], None
+        if "morphemes" in types and not (_is_named(given) and "morphemes" in given):
+            raw = "prompt" if signature == "generate" else "text"
+            types = {raw if name == "morphemes" else name: kind for name, kind in types.items()}
+        columns = _checked(given, types)
+        outputs = (
+            self._split_and_call(signature, columns, raw) if raw else self._call(signature, columns)
+        )
+
+        if len(outputs) == 1:
+            return {"predictions" if by_row else "outputs": outputs.popitem()[1]}
+        if not by_row:
+            return {"outputs": outputs}
+        rows = zip(*outputs.values(), strict=True)
+        return {"predictions": [dict(zip(outputs, row, strict=True)) for row in rows]}
+
+    def _call(self, signature: str, columns: Columns) -> Columns:
+        outputs = self.model.call(signature, **columns)
+        return {name: _plain(outputs[name]) for name in sorted(outputs)}
+
+    def _split_and_call(self, signature: str, columns: Columns, raw: str) -> Columns:
+        texts = columns.pop(raw)
+        morphemes = [self.model.prepare(text) for text in texts]
+        outputs = self._call(signature, columns | {"morphemes": morphemes})
+        if signature == "generate":  # a sample starts with the prompt as the user wrote it
+            samples = zip(texts, morphemes, outputs["text"], strict=True)
+            return {"text": [text + sample.removeprefix(split) for text, split, sample in samples]}
+        return outputs
+
+
+def _parse(body: bytes) -> dict[str, Any]:
+    try:
+        request = from_json(body)
+    except ValueError as error:
+        raise InputError(f"The body is not JSON in UTF-8: {error}.") from None
+    if not isinstance(request, dict) or ("instances" in request) == ("inputs" in request):
+        raise InputError("The body must be an object with either `instances` or `inputs`.")
+    return request
+
+
+def _transposed(instances: Any) -> list | Columns:
+    """Row format as column format."""
+    if not isinstance(instances, list) or not instances:
+        raise InputError("`instances` must be a list of one or more rows.")
+    if not any(map(_is_named, instances)):
+        return instances
+    if not all(_is_named(row) and row.keys() == instances[0].keys() for row in instances):
+        raise InputError("Every row of `instances` must name the same inputs.")
+    return {name: [row[name] for row in instances] for name in instances[0]}
+
+
+def _checked(given: Any, types: dict[str, str]) -> Columns:
+    if not _is_named(given):
+        given = dict.fromkeys(types, given) if len(types) == 1 else {}
+    if given.keys() != types.keys():
+        faults = {"Missing": types.keys() - given, "Unknown": given.keys() - types}
+        listed = (
+            f"{how}: {', '.join(sorted(names)):.200}." for how, names in faults.items() if names
+        )
+        raise InputError(f"The signature's inputs are {', '.join(types)}. {' '.join(listed)}")
+    if not all(isinstance(values, list) and values for values in given.values()):
+        raise InputError("Each input must be a list of one or more values, one for each row.")
+    rows, *others = {len(values) for values in given.values()}
+    if others:
+        raise InputError("Every input must have the same number of rows.")
+    if rows > REQUEST_ROWS:
+        raise TooLargeError(f"A request may have {REQUEST_ROWS:,} rows, and this has {rows:,}.")
+    columns = {name: _typed(name, given[name], kind) for name, kind in types.items()}
+    # Every row is computed until the longest ends.
+    if rows * max(columns.get("max_words", [0])) > limits.GENERATED_WORDS:
+        raise TooLargeError(
+            f"The rows times the largest max_words may be {limits.GENERATED_WORDS:,} at most."
+        )
+    return columns
+
+
+def _typed(name: str, values: list, kind: str) -> list:
+    try:
+        return _COLUMN_TYPES[kind].validate_python(values, strict=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{name}[{first['loc'][0]}] is no {kind}: {first['msg']}.") from None
+
+
+_as_text = np.frompyfunc(lambda value: value.decode(errors="replace"), 1, 1)
+
+
+def _plain(tensor: np.ndarray) -> list:
+    if tensor.dtype == object:
+        return _as_text(tensor).tolist()
+    # By way of its shortest spelling, or 0.1 would be sent as 0.10000000149011612.
+    return (tensor.astype(str).astype(float) if tensor.dtype.kind == "f" else tensor).tolist()

@@ -1,0 +1,125 @@
+"""The HTTP routes: TensorFlow Serving's REST calls, and the playground."""
+
+import json
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from textmill.schemas.errors import InputError
+from textmill.schemas.signatures import GENERATE_DEFAULTS, MODEL_NAME
+from textmill.serving.follower import Follower
+from textmill.serving.rest import REQUEST_BYTES, Servable, TooLargeError
+
+_PLAYGROUND = Path(__file__).with_name("playground")
+_PAGES = {
+    "/": ("index.html", "text/html"),
+    "/playground.css": ("playground.css", "text/css"),
+    "/playground.js": ("playground.js", "text/javascript"),
+}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def create_app(follower: Follower, hosts: Collection[str] | None) -> FastAPI:
+    """`hosts` are the names that a request may call this server by. None allows any."""
+
+    async def check_host(request: Request) -> None:
+        # Or any web page could read a loopback server, by pointing a name of its own at it.
+        if hosts is not None and request.url.hostname not in hosts:
+            raise HTTPException(403, "This host name is not allowed. Add it with --allow-host.")
+
+    # FastAPI's own documentation pages would load scripts from another host.
+    app = FastAPI(openapi_url=None, redirect_slashes=False, dependencies=[Depends(check_host)])
+
+    def find(request: Request) -> Servable:
+        servable = follower.current
+        name, version = request.path_params["name"], request.path_params.get("version")
+        if name != MODEL_NAME or version not in (None, str(servable.version)):
+            wanted = f"Specific({name}, {version})" if version else f"Latest({name})"
+            raise HTTPException(404, f"Servable not found for request: {wanted}")
+        return servable
+
+    async def predict(request: Request) -> Response:
+        body, servable = await _read_body(request), find(request)
+        return await run_in_threadpool(lambda: _answer(servable.predict(body), servable))
+
+    async def metadata(request: Request) -> Response:
+        servable = find(request)
+        return _answer(servable.metadata(), servable)
+
+    async def status(request: Request) -> Response:
+        servable = find(request)
+        return _answer(servable.status(), servable)
+
+    async def page(request: Request) -> Response:
+        name, kind = _PAGES[request.scope["route"].path]
+        return Response((_PLAYGROUND / name).read_bytes(), headers=_HEADERS, media_type=kind)
+
+    async def describe() -> Response:
+        servable = follower.current
+        card = servable.model.card
+        about = {
+            "version": servable.version,
+            "task": card.settings.task,
+            "classes": card.training.classes,
+            "parameters": card.training.parameters,
+            "generate": GENERATE_DEFAULTS,
+        }
+        return _answer(about, servable)
+
+    for model in ("/v1/models/{name}", "/v1/models/{name}/versions/{version}"):
+        app.post(f"{model}:predict")(predict)
+        app.get(f"{model}/metadata")(metadata)
+        app.get(model)(status)
+    for path in _PAGES:
+        app.get(path)(page)
+    app.get("/playground.json")(describe)
+
+    async def refuse(request: Request, error: Exception) -> Response:
+        match error:
+            case HTTPException():
+                return _json({"error": error.detail}, error.status_code, error.headers)
+            case InputError():
+                return _json(
+                    {"error": str(error)}, 413 if isinstance(error, TooLargeError) else 400
+                )
+        follower.notify(f"A request failed with {type(error).__name__}: {error}"[:300])
+        return _json({"error": f"textmill failed with {type(error).__name__}."}, 500)
+
+    for kind in (HTTPException, InputError, Exception):
+        app.add_exception_handler(kind, refuse)
+    return app
+
+
+async def _read_body(request: Request) -> bytes:
+    """Whatever its Content-Type, since `curl -d` calls JSON a form."""
+    too_large = TooLargeError(f"A request's body may be {REQUEST_BYTES:,} bytes at most.")
+    if int(request.headers.get("content-length", 0)) > REQUEST_BYTES:
+        raise too_large
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > REQUEST_BYTES:
+                raise too_large
+    except ClientDisconnect:
+        raise InputError("The body was cut off.") from None
+    return bytes(body)
+
+
+def _answer(content: dict[str, Any], servable: Servable) -> Response:
+    return _json(content, 200, {"Model-Version": str(servable.version)})
+
+
+def _json(content: dict[str, Any], status: int, headers: Any = None) -> Response:
+    """Not JSONResponse, which refuses the NaN that the protocol allows."""
+    body = json.dumps(content, ensure_ascii=False)
+    return Response(body, status, _HEADERS | dict(headers or {}), "application/json")
