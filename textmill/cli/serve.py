@@ -1,5 +1,6 @@
 """`serve`."""
 
+import gc
 import ipaddress
 import os
 import socket
@@ -41,6 +42,7 @@ def serve(
         from textmill.serving.follower import Follower
         from textmill.serving.server import create_app
 
+        gc.freeze()  # or each collection stalls requests to scan TensorFlow's own objects
         follower = Follower(versions, tell)
         address, port = listener.getsockname()[:2]
         private = ipaddress.ip_address(address).is_loopback

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from textmill.schemas.settings import Settings
@@ -15,7 +16,11 @@ SHARE_BYTES = 4_000_000  # of input: some seconds of work, and Beam takes two to
 
 def sources_in_order(inputs: Sequence[str], settings: Settings, workspace: Path) -> list[Source]:
     """In the order given, where training sorts by name."""
-    sources = find_sources(inputs, settings, str(workspace))
+    sources = [
+        # Or two files from different folders would pass for classes, and each be one record.
+        replace(source, label=None) if source.named else source
+        for source in find_sources(inputs, settings, str(workspace))
+    ]
     places: dict[str, int] = {}
     for place, given in enumerate(inputs if len(inputs) > 1 else []):
         is_data_set = given.startswith(tfds.PREFIX)

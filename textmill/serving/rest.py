@@ -1,6 +1,8 @@
 """TensorFlow Serving's REST messages: predict in row and column format, status and metadata."""
 
 from base64 import b64decode
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +19,8 @@ from textmill.serving.model import Model
 
 REQUEST_BYTES = 1_000_000
 REQUEST_ROWS = 1_000
+CONTEXT_CHARACTERS = 100_000  # in one row for a next-word model, which holds kilobytes a token
+_PADDED_CHARACTERS = 20_000
 
 Columns = dict[str, list]
 
@@ -113,8 +117,16 @@ class Servable:
         return {"predictions": [dict(zip(outputs, row, strict=True)) for row in rows]}
 
     def _call(self, signature: str, columns: Columns) -> Columns:
-        outputs = self.model.call(signature, **columns)
-        return {name: _plain(outputs[name]) for name in sorted(outputs)}
+        [lengths] = ([*map(len, cells)] for cells in columns.values() if isinstance(cells[0], str))
+        if self.model.card.settings.task == "next-word" and max(lengths) > CONTEXT_CHARACTERS:
+            raise TooLargeError(f"A text may have {CONTEXT_CHARACTERS:,} characters at most.")
+        outputs: Columns = defaultdict(lambda: [None] * len(lengths))
+        for rows in length_groups(lengths):
+            group = {name: [cells[row] for row in rows] for name, cells in columns.items()}
+            for name, tensor in sorted(self.model.call(signature, **group).items()):
+                for row, value in zip(rows, _plain(tensor), strict=True):
+                    outputs[name][row] = value
+        return outputs
 
     def _split_and_call(self, signature: str, columns: Columns, raw: str) -> Columns:
         texts = columns.pop(raw)
@@ -124,6 +136,15 @@ class Servable:
             samples = zip(texts, morphemes, outputs["text"], strict=True)
             return {"text": [text + sample.removeprefix(split) for text, split, sample in samples]}
         return outputs
+
+
+def length_groups(lengths: list[int]) -> Iterator[list[int]]:
+    """A network pads each row to the longest, so one long row among many would take gigabytes."""
+    longest_first = sorted(range(len(lengths)), key=lambda row: -lengths[row])
+    while longest_first:
+        count = max(1, _PADDED_CHARACTERS // (lengths[longest_first[0]] + 1))
+        yield longest_first[:count]
+        longest_first = longest_first[count:]
 
 
 def _parse(body: bytes) -> dict[str, Any]:

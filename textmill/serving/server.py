@@ -5,8 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, FastAPI, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -15,6 +15,7 @@ from textmill.schemas.signatures import GENERATE_DEFAULTS, MODEL_NAME
 from textmill.serving.follower import Follower
 from textmill.serving.rest import REQUEST_BYTES, Servable, TooLargeError
 
+_PREDICTIONS_AT_ONCE = 8  # a slow one holds up no other, and memory has a bound
 _PLAYGROUND = Path(__file__).with_name("playground")
 _PAGES = {
     "/": ("index.html", "text/html"),
@@ -38,6 +39,7 @@ def create_app(follower: Follower, hosts: Collection[str] | None) -> FastAPI:
 
     # FastAPI's own documentation pages would load scripts from another host.
     app = FastAPI(openapi_url=None, redirect_slashes=False, dependencies=[Depends(check_host)])
+    threads = CapacityLimiter(_PREDICTIONS_AT_ONCE)
 
     def find(request: Request) -> Servable:
         servable = follower.current
@@ -49,7 +51,9 @@ def create_app(follower: Follower, hosts: Collection[str] | None) -> FastAPI:
 
     async def predict(request: Request) -> Response:
         body, servable = await _read_body(request), find(request)
-        return await run_in_threadpool(lambda: _answer(servable.predict(body), servable))
+        return await to_thread.run_sync(
+            lambda: _answer(servable.predict(body), servable), limiter=threads
+        )
 
     async def metadata(request: Request) -> Response:
         servable = find(request)
