@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import os
+import signal
 
 import pyarrow.parquet
 import pytest
@@ -151,6 +152,14 @@ def test_the_other_tasks_model_and_blank_input_are_refused(writer, critic, tmp_p
     done = run(writer, "score", blank, "--output", tmp_path / "out.csv", expect=2)
     assert "no text to score" in done.stderr
     assert list(tmp_path.iterdir()) == [blank]
+
+
+def test_a_terminated_job_leaves_no_files(critic, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(model.Model, "classify", lambda *_: signal.raise_signal(signal.SIGTERM))
+    output = tmp_path / "out.csv"
+    run(critic, "classify", "--input", critic.corpus, "--output", output, ON_BEAM, expect=130)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_job_on_worker_processes_is_quiet_and_imports_no_tfx(critic, tmp_path):

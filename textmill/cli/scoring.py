@@ -1,5 +1,6 @@
 """`score` and `classify`: an answer for each record."""
 
+import signal
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -57,7 +58,7 @@ def score(
     with ExitStack() as stack:
         write = output and stack.enter_context(writing(output, columns("next-word")))
         found = stack.enter_context(_answers(model, inputs, settings, workspace, output, beam_args))
-        write(map(tally.add, found)) if write else deque(map(tally.add, found), maxlen=0)
+        (write or _discard)(map(tally.add, found))
         if not tally.answered:
             raise InputError("There is no text to score.")
     metrics = tally.metrics()
@@ -143,12 +144,20 @@ def _answers(
     output: Path | None,
     beam_args: list[str] | None,
 ) -> Iterator[Iterable[Answers]]:
-    with quietly():
+    with quietly(), ExitStack() as stack:
+        # A scheduler's SIGTERM acts as Ctrl-C, so that no scratch files are left behind.
+        usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        stack.callback(signal.signal, signal.SIGTERM, usual)
         sources = sources_in_order(inputs, settings, workspace)
         if output and identity(str(output.expanduser())) in {identity(s.path) for s in sources}:
             raise InputError(f"--output {output}: is also an input. Write it somewhere else.")
-        with answering(model, sources, settings, beam_args or [], bool(output)) as found:
-            yield found
+        yield stack.enter_context(
+            answering(model, sources, settings, beam_args or [], bool(output))
+        )
+
+
+def _discard(chunks: Chunks) -> None:
+    deque(chunks, maxlen=0)
 
 
 def _prediction(row: Row) -> Row:
