@@ -171,7 +171,7 @@ def test_a_job_on_worker_processes_is_quiet_and_imports_no_tfx(critic, tmp_path)
         *("--workspace", critic.workspace, "--beam-arg=--direct_running_mode=multi_processing"),
         env=os.environ | {"PYTHONPATH": path},
     )
-    assert done.stdout == f"Wrote 901 rows to {output}, 901 of them with an answer.\n"
+    assert done.stdout == f"Wrote {output}, with answers in 901 of 901 rows.\n"
     assert done.stderr == ""
     labels = pyarrow.parquet.read_table(output)["label"].to_pylist()
     assert labels[:900] == [label for _, label in corpora.reviews(900)]

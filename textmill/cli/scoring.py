@@ -182,6 +182,6 @@ def _account(tally: Tally, output: Path | None) -> dict[str, Any]:
 
 def _tell_account(tally: Tally, output: Path | None) -> None:
     if output:
-        show(f"Wrote {tally.rows:,} rows to {output}, {tally.answered:,} of them with an answer.")
+        show(f"Wrote {output}, with answers in {tally.answered:,} of {tally.rows:,} rows.")
     if tally.skipped:
         tell(f"Skipped: {describe_counts(tally.skipped)}")

@@ -74,7 +74,9 @@ def run_job(
             with pipeline:
                 work = _AnswerShares(scratch, settings, keep_text)
                 _ = pipeline | beam.Create(enumerate(shares)) | "Answer" >> beam.ParDo(work)
-        except Exception:
+        except Exception as error:
+            if str(error).startswith("KeyboardInterrupt"):  # Beam wraps even that
+                raise KeyboardInterrupt from None
             if errors := sorted(store.glob(f"{scratch}/error-*")):
                 raise InputError(json.loads(store.cat_file(errors[0]))) from None
             raise
