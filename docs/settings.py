@@ -30,8 +30,12 @@ An automatic setting is fitted to the task and corpus. `null` makes a setting au
 
 def row(key: str, field: FieldInfo) -> str:
     kinds = [field.annotation, *get_args(field.annotation)]
-    choices = [f"`{one}`" for kind in kinds if get_origin(kind) is Literal for one in get_args(kind)]
-    default = "automatic" if field.default is None else f"`{json.dumps(field.default)}`".replace('"', "")
+    choices = [
+        f"`{one}`" for kind in kinds if get_origin(kind) is Literal for one in get_args(kind)
+    ]
+    default = (
+        "automatic" if field.default is None else f"`{json.dumps(field.default)}`".replace('"', "")
+    )
     one_of = f" One of {', '.join(choices)}." if choices else ""
     return f"| `{key}` | {default} | {field.description}{one_of} |"
 

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from tests import corpora
 from tests.command import textmill, textmill_json
-from textmill.cli.output import visible
 from textmill.text.demo_corpus import language_reference
+from textmill.text.display import visible
 
 
 @pytest.mark.parametrize(

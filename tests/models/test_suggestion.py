@@ -68,3 +68,14 @@ def test_a_character_model_spells_whole_words():
     after, _ = next_token_chances(f"the ({word}", "character")
     ends = np.array([not spelling.isalpha() for spelling in spellings])
     assert found[word] == pytest.approx(before[spellings.index(word[2])] * after[ends].sum(), 1e-4)
+
+
+def test_one_long_row_does_not_pad_the_others(monkeypatch):
+    network, _ = tiny.next_word()
+    shapes, run = [], network._run
+    monkeypatch.setattr(
+        network, "_run", lambda ids, *a, **k: shapes.append(ids.shape) or run(ids, *a, **k)
+    )
+    monkeypatch.setattr("textmill.models.grouping._GROUP_TOKENS", 100)
+    network.read(tf.ragged.constant([[3]] * 40 + [[3] * 120]))
+    assert sum(rows * steps for rows, steps in shapes) == 160

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from textmill.schemas.card import CARD_PATH
 from textmill.schemas.errors import InputError
 from textmill.schemas.signatures import GENERATE_DEFAULTS
-from textmill.serving.rest import Servable, TooLargeError, length_groups
+from textmill.serving.rest import Servable, TooLargeError
 
 pytestmark = pytest.mark.xdist_group("server-protocol")
 
@@ -113,14 +113,6 @@ def test_a_long_row_among_short_ones_keeps_its_place_and_has_a_limit(next_word):
     assert together == [pytest.approx(one["predictions"][0], abs=1e-3, rel=1e-4) for one in alone]
     with pytest.raises(TooLargeError, match="100,000 characters"):
         predict(next_word, instances=["a" * 100_001])
-
-
-@given(st.lists(st.integers(0, 30_000), max_size=50))
-def test_length_groups_hold_each_row_once_with_little_padding(lengths):
-    groups = list(length_groups(lengths))
-    assert sorted(row for rows in groups for row in rows) == list(range(len(lengths)))
-    for rows in groups:
-        assert len(rows) == 1 or len(rows) * max(lengths[row] for row in rows) <= 20_000
 
 
 NAMES = st.sampled_from(["text", "b64", "prompt", "x"])

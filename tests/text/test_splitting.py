@@ -1,5 +1,6 @@
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -68,9 +69,16 @@ def test_records_keep_their_sides_as_the_corpus_grows():
 
 @given(st.lists(st.integers(0, 9_000), min_size=1, max_size=6), st.sampled_from("\n "))
 def test_passages_are_short_and_lose_only_the_cuts(lengths, separator):
-    text = separator.join("x" * length for length in lengths)
+    text = separator.join("." * length for length in lengths)
     cut = list(passages(text))
     assert max(map(len, cut)) <= PASSAGE_CHARACTERS
-    assert "".join(cut).count("x") == sum(lengths)
+    assert "".join(cut).count(".") == sum(lengths)
     if max(lengths) < PASSAGE_CHARACTERS - 1:
-        assert separator.join(cut) == text
+        assert separator.join(cut).rstrip() == text.rstrip()
+
+
+@pytest.mark.parametrize(("filler", "secret"), [("a ", "4111 1111 1111 1111"), ("中", "jo@ex.org")])
+def test_a_cut_never_falls_inside_a_secret(filler, secret):
+    for length in range(PASSAGE_CHARACTERS - 24, PASSAGE_CHARACTERS, 2):
+        text = filler * (length // len(filler)) + secret + "," + filler * 30
+        assert any(secret in passage for passage in passages(text))

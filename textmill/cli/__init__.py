@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from textmill.cli import inputs, scoring, serve, training, using, versions
+from textmill.cli import inputs, report, scoring, serve, training, using, versions
 from textmill.cli.output import reporting_errors
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Train": [training.demo, training.run, inputs.inspect, training.recipes],
     "Use": [using.generate, using.suggest, scoring.score, scoring.classify, serve.serve],
-    "Look inside": [using.embeddings, using.neighbours, inputs.vectorize],
+    "Look inside": [report.report, using.embeddings, using.neighbours, inputs.vectorize],
     "Manage": [versions.versions, versions.rollback],
 }
 for panel, commands in _PANELS.items():

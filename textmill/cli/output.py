@@ -3,7 +3,6 @@
 import functools
 import json
 import os
-import re
 import signal
 import sys
 import tempfile
@@ -17,8 +16,8 @@ from rich.console import Console
 from rich.table import Table
 
 from textmill.schemas.errors import TextmillError
+from textmill.text.display import CONTROLS, visible
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _INTERRUPTED = 128 + signal.SIGINT
 _METRICS = {
     "perplexity": "perplexity {:,.1f}",
@@ -35,11 +34,6 @@ results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 messages = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
-def visible(text: object) -> str:
-    """Spell out the control characters that a terminal would obey."""
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
-
-
 def show(text: str = "", style: str | None = None) -> None:
     results.print(visible(text), style=style)
 
@@ -49,7 +43,7 @@ def tell(text: str = "", style: str | None = None) -> None:
 
 
 def show_json(result: Mapping[str, Any]) -> None:
-    print(_CONTROLS.sub(lambda m: json.dumps(m[0])[1:-1], json.dumps(result, ensure_ascii=False)))
+    print(CONTROLS.sub(lambda m: json.dumps(m[0])[1:-1], json.dumps(result, ensure_ascii=False)))
 
 
 def show_table(rows: Iterable[Iterable[object]], *headings: str) -> None:

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from textmill.cli.output import visible
 from textmill.schemas.errors import InputError
 from textmill.serving.answers import Row
 from textmill.serving.workspace import flush
+from textmill.text.display import visible
 
 Chunks = Iterable[list[Row]]
 

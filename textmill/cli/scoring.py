@@ -17,19 +17,17 @@ from textmill.cli.output import (
     show,
     show_json,
     tell,
-    visible,
 )
 from textmill.cli.result_files import Chunks, writing
 from textmill.pipeline.config import load_settings
-from textmill.schemas.card import CARD_PATH
 from textmill.schemas.errors import InputError
 from textmill.schemas.records import Record
 from textmill.schemas.settings import Settings, Task
 from textmill.serving.answers import Answers, Row, Tally, answer, columns
 from textmill.serving.batch import answering, sources_in_order
-from textmill.serving.model import Model
-from textmill.serving.versions import Versions, read_card
-from textmill.serving.workspace import Workspace
+from textmill.serving.model import Model, find_version, require_task
+from textmill.serving.versions import read_card
+from textmill.text.display import visible
 from textmill.text.readers.listing import identity
 
 Output = Annotated[
@@ -111,17 +109,8 @@ def classify(
 
 def _find_model(workspace: Path, version: int | None, task: Task, command: str) -> Path:
     """The version's folder. Loading it is left to whoever does the work."""
-    path = workspace
-    if not (workspace / CARD_PATH).exists():
-        versions = Versions(Workspace(workspace))
-        if version is not None and version not in versions.all():
-            raise InputError(f"There is no version {version} in {workspace}.")
-        path = versions.served_path() if version is None else versions.all()[version]
-    if (card := read_card(path)).settings.task != task:
-        raise InputError(
-            f"`{command}` needs a model trained with --task {task}, and version "
-            f"{card.version} was trained with --task {card.settings.task}."
-        )
+    path = find_version(workspace, version)
+    require_task(read_card(path), task, command)
     return path
 
 

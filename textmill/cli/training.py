@@ -157,6 +157,7 @@ def _show_summary(summary: RunSummary) -> None:
 
 def _recommend(command: str, workspace: Path) -> None:
     place = "" if workspace == options.WORKSPACE else f" --workspace {shlex.quote(str(workspace))}"
-    # From a checkout the program is not on PATH, so name it as the user did.
-    program = "textmill" if shutil.which("textmill") else os.path.relpath(sys.argv[0])
+    # In a checkout the program is not on PATH.
+    installed = Path(sys.executable).with_name("textmill")
+    program = "textmill" if shutil.which("textmill") else shlex.quote(os.path.relpath(installed))
     tell(f"\nTry: {program} {command}{place}")

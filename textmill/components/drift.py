@@ -8,6 +8,7 @@ from tensorflow_metadata.proto.v0 import statistics_pb2
 
 from textmill.schemas import features
 from textmill.schemas.corpus import Corpus
+from textmill.text.redaction import redact_name
 
 _SMALLEST_SHARE = 0.5  # of the served model's training text
 _MOSTLY_EMPTY, _RISE_IN_EMPTY = 0.5, 0.25
@@ -80,6 +81,6 @@ def drifts(today: Corpus, now: Profile, served: Corpus, then: Profile) -> Iterat
     if sum(shifts.values()) / 2 > _LARGEST_LABEL_SHIFT:
         label = max(shifts, key=lambda label: shifts[label])
         yield (
-            f"its labels are far out of proportion: {label!r} went from "
+            f"its labels are far out of proportion: {redact_name(label)!r} went from "
             f"{before.get(label, 0):.0%} to {shares.get(label, 0):.0%}"
         )

@@ -7,6 +7,7 @@ import tensorflow as tf
 
 from textmill.schemas import features
 from textmill.schemas.settings import Settings
+from textmill.schemas.signatures import text_input
 from textmill.text.marks import UNSPACED
 from textmill.text.morphemes import split_morphemes
 from textmill.text.splitting import Entry
@@ -21,18 +22,21 @@ def to_examples(entries: Sequence[Entry], settings: Settings, singly: bool) -> I
     for stop, entry in enumerate(entries, start=1):
         size += len(entry.text)
         if singly or size >= _PACK_CHARACTERS or stop == len(entries):
-            yield _example(entries[start:stop], settings, sample_words=not singly)
+            yield _example(entries[start:stop], settings, singly)
             start, size = stop, 0
 
 
-def _example(pack: Sequence[Entry], settings: Settings, sample_words: bool) -> bytes:
+def _example(pack: Sequence[Entry], settings: Settings, singly: bool) -> bytes:
     texts = [entry.text for entry in pack]
     words = []
-    if sample_words:
+    if not singly:
         sample = " ".join(text[:_SAMPLED_OF_A_RECORD] for text in dict.fromkeys(texts))
         words = _WORD.findall(sample[:_SAMPLED_OF_A_PACK].lower())
+    prepared = [*map(split_morphemes, texts)] if settings.text.morphemes else texts
     strings = {
-        features.TEXT: map(split_morphemes, texts) if settings.text.morphemes else texts,
+        features.TEXT: prepared,
+        # TFMA finds a signature's input by its name, and otherwise sends the serialized example.
+        text_input(settings) if singly else features.TEXT: prepared,
         features.LABEL: (entry.label for entry in pack),
         features.SOURCE: (entry.source for entry in pack),
         features.LENGTH: (features.length_band(len(text)) for text in texts),

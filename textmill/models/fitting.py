@@ -110,9 +110,9 @@ def fit(
         start = start.obstacle(task.tokens, task.targets, task.classes) or start
     warm = start if isinstance(start, WarmStart) else None
     architecture, schedule = fit_to_corpus(settings, task.targets, len(vocabulary))
-    blocks = warm.epochs(train) if warm else train.blocks
+    schedule, blocks = warm.plan(train, schedule) if warm else (schedule, train.blocks)
     if warm:
-        architecture, schedule = warm.served.architecture, warm.schedule(schedule)
+        architecture = warm.served.architecture
     network = task.network(architecture, schedule, device.training_engine())
     if warm:
         warm.copy_weights(network, task.tokens)

@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from textmill.models.dataset import Block
 from textmill.models.device import Engine
+from textmill.models.grouping import in_length_groups
 from textmill.models.network import Batch, Network, State, Totals, cross_entropy
 from textmill.models.softmax import WordSampler
 from textmill.schemas.card import Architecture, Schedule
@@ -131,9 +132,15 @@ class ForwardNetwork(NextWordNetwork):
         return tf.boolean_mask(known, tf.sequence_mask(ids.row_lengths()))
 
     def read(self, ids: tf.RaggedTensor) -> tuple[tf.Tensor, State]:
-        fresh, mask = self.fresh_state(ids.nrows(tf.int32)), tf.sequence_mask(ids.row_lengths())
-        known, state = self._run(ids.to_tensor(), fresh, mask=mask)
-        return tf.gather(known, ids.row_lengths() - 1, batch_dims=1), state
+        widths = [self.architecture.layers[-1], *(part.shape[1] for part in self.fresh_state(1))]
+
+        def read_group(group: tf.RaggedTensor) -> tf.Tensor:
+            fresh, lengths = self.fresh_state(group.nrows(tf.int32)), group.row_lengths()
+            known, state = self._run(group.to_tensor(), fresh, mask=tf.sequence_mask(lengths))
+            return tf.concat([tf.gather(known, lengths - 1, batch_dims=1), *state], axis=1)
+
+        known, *state = tf.split(in_length_groups(read_group, ids, sum(widths)), widths, axis=1)
+        return known, state
 
     def step(self, ids: tf.Tensor, state: State) -> tuple[tf.Tensor, State]:
         x = self.rows(self.embedding, ids)

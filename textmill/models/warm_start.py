@@ -1,5 +1,6 @@
 """Starts training from the served model, and spends it on the text that is new."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -12,9 +13,10 @@ from textmill.text.marks import RESERVED, UNKNOWN
 
 _MOST_GROWTH = 1.5  # since the last cold start
 _MOST_WORDS_LOST = 0.05
-_REPLAY = 0.5  # old records in an epoch for each new one, so that the old are not forgotten
+_BUDGET = 0.25  # of a cold start's work
+_REPLAY = 9  # old records for each new one, at most, so that the old are not forgotten
 _LEAST_REPLAY = 0.03  # of the old records
-_RATE = 0.4  # of a cold start's learning rate
+_RATE = 0.45  # of a cold start's learning rate
 
 
 class WarmStart:
@@ -50,19 +52,21 @@ class WarmStart:
                     values[is_new] += fresh[is_new] - fresh[UNKNOWN]
             weight.assign(values)
 
-    def schedule(self, cold: Schedule) -> Schedule:
-        return cold.model_copy(update={"learning_rate": cold.learning_rate * _RATE})
-
-    def epochs(self, train: Dataset) -> Callable[[int], Iterator[Block]]:
-        """Each epoch is all the new records and a fresh draw of old ones."""
+    def plan(
+        self, train: Dataset, cold: Schedule
+    ) -> tuple[Schedule, Callable[[int], Iterator[Block]]]:
+        """One epoch: the new records several times over, among a draw of the old ones."""
+        copies = math.ceil(cold.epochs / 2)
 
         def blocks(seed: int) -> Iterator[Block]:
             random = np.random.default_rng(seed)
             for block in train.blocks(seed):
-                is_new = ~np.isin(block.keys, self._trained_keys)
-                share = max(_LEAST_REPLAY, _REPLAY * is_new.sum() / max((~is_new).sum(), 1))
-                old = random.permutation(np.flatnonzero(~is_new))
-                replayed = old[: int(np.ceil(share * len(old)))]
-                yield block.take(np.concatenate([np.flatnonzero(is_new), replayed]))
+                is_old = np.isin(block.keys, self._trained_keys)
+                new, old = np.flatnonzero(~is_old), random.permutation(np.flatnonzero(is_old))
+                room = _BUDGET * cold.epochs * len(is_old) - copies * len(new)
+                replayed = max(_LEAST_REPLAY * len(old), min(_REPLAY * len(new), room))
+                yield block.take(np.concatenate([np.tile(new, copies), old[: math.ceil(replayed)]]))
 
-        return blocks
+        # Decay would wear away what the short run has no time to learn again.
+        changes = {"epochs": 1, "learning_rate": cold.learning_rate * _RATE, "weight_decay": 0}
+        return cold.model_copy(update=changes), blocks

@@ -22,15 +22,11 @@ from textmill.components.served_model import served_model
 from textmill.components.trainer import trainer
 from textmill.components.transform import transform
 from textmill.schemas import features
-from textmill.schemas.job import Job
+from textmill.schemas.job import LOCAL_RUNNER, Job
 
 METADATA = "metadata.sqlite"
-_LOCAL_BEAM = [
-    # Beam's default local runner would first try to download Prism.
-    "--runner=apache_beam.runners.portability.fn_api_runner.FnApiRunner",
-    # With no image named, TFX packages itself for remote workers before every Beam job.
-    "--sdk_container_image=unused",
-]
+# With no image named, TFX packages itself for remote workers before every Beam job.
+_LOCAL_BEAM = [LOCAL_RUNNER, "--sdk_container_image=unused"]
 
 
 def build_pipeline(job: Job, root: Path, cache: bool) -> Pipeline:

@@ -14,9 +14,10 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from textmill.report.wording import Metric, visible
+from textmill.report.wording import Metric
 from textmill.schemas.card import Measurement
 from textmill.schemas.report import MappedWord
+from textmill.text.display import visible
 
 _BLUE, _ORANGE, _GREY = "#2563c9", "#c2570c", "#667085"
 _STYLE: dict[Any, Any] = {

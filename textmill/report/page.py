@@ -8,10 +8,11 @@ import jinja2
 from markupsafe import Markup
 
 from textmill.report import charts
-from textmill.report.wording import METRICS, name, visible
+from textmill.report.wording import METRICS, name
 from textmill.schemas.card import Slice
 from textmill.schemas.features import LENGTH, LENGTH_BANDS
 from textmill.schemas.report import Report
+from textmill.text.display import visible
 
 _MOST_ROWS = 25  # of any table that grows with the corpus
 _MOST_CLASSES = 20  # in the confusion matrix

@@ -1,14 +1,13 @@
 """How the report writes metrics, and text that came from the user."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from textmill.schemas.settings import Task
+from textmill.text.display import visible
 from textmill.text.redaction import redact_name
 
 # Browsers drop or obey these, and the last range cannot be written as UTF-8.
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Metric(NamedTuple):
@@ -43,10 +42,6 @@ METRICS: dict[Task, list[Metric]] = {
         Metric("auc", "AUC", "{:.3f}", "Chance is 0.5"),
     ],
 }
-
-
-def visible(text: str) -> str:
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def name(text: str) -> str:

@@ -9,6 +9,8 @@ from textmill.schemas.settings import Settings
 
 DEFAULT_WORKSPACE = "textmill-workspace"
 TEXTMILL_VERSION = version("textmill")
+# Beam's default local runner would first try to download Prism.
+LOCAL_RUNNER = "--runner=apache_beam.runners.portability.fn_api_runner.FnApiRunner"
 
 
 class Job(BaseModel):

@@ -12,3 +12,7 @@ EXPANSION_FREE_BYTES = 32_000_000  # below this, any ratio is harmless
 SUGGESTIONS = 10
 GENERATED_WORDS = 10_000
 SAMPLES = 1_000
+
+REQUEST_BYTES = 1_000_000
+REQUEST_ROWS = 1_000
+CONTEXT_CHARACTERS = 100_000  # in one row for a next-word model, which holds kilobytes a token

@@ -22,6 +22,12 @@ def language_metrics(sums: Mapping[str, float]) -> dict[str, float]:
     }
 
 
+def score_metrics(sums: Mapping[str, float]) -> dict[str, float]:
+    """What `score` reports."""
+    whole = {"tokens": int(sums["tokens"]), "log_probability": sums["log_probability"]}
+    return language_metrics(sums) | whole
+
+
 def classification_metrics(confusion: Mapping[str, Mapping[str, int]]) -> dict[str, Any]:
     """`confusion[true][predicted]` counts records."""
     actual = {label: sum(row.values()) for label, row in confusion.items()}

@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textmill.schemas.metrics import language_metrics
+from textmill.schemas.metrics import score_metrics
 from textmill.schemas.records import Record
 from textmill.schemas.settings import Task
-from textmill.schemas.signatures import text_input
 from textmill.serving.model import Model, batches
-from textmill.text.passages import passages
 from textmill.text.readers import NOT_ROWS
 
 Row = dict[str, Any]
@@ -71,26 +69,11 @@ def _classify(model: Model, rows: list[Row]) -> dict[str, float]:
 def _score(model: Model, rows: list[Row]) -> dict[str, float]:
     if not rows:
         return {}
-    cut = [list(passages(row["text"])) for row in rows]
-    name = text_input(model.card.settings)
-    calls = [
-        model.call("score", **{name: batch})
-        for batch in batches(model.prepare(passage) for record in cut for passage in record)
-    ]
-    starts = np.cumsum([0, *map(len, cut[:-1])])
-    sums = {
-        key: np.add.reduceat(np.concatenate([call[key] for call in calls], dtype=float), starts)
-        for key in calls[0]
-    }
+    sums = model.score_each([row["text"] for row in rows])
     for row, values in zip(rows, np.stack([*sums.values()], axis=1).tolist(), strict=True):
-        metrics = _metrics(dict(zip(sums, values, strict=True)))
+        metrics = score_metrics(dict(zip(sums, values, strict=True)))
         row |= {key: metrics[key] for key in ANSWER_COLUMNS["next-word"]}
     return {key: float(values.sum()) for key, values in sums.items()}
-
-
-def _metrics(sums: dict[str, float]) -> dict[str, float]:
-    whole = {"tokens": int(sums["tokens"]), "log_probability": sums["log_probability"]}
-    return language_metrics(sums) | whole
 
 
 class Tally:
@@ -118,4 +101,4 @@ class Tally:
         return {"rows": self.rows, "answered": self.answered, "skipped": self.skipped}
 
     def metrics(self) -> dict[str, float]:
-        return _metrics(dict(self._sums))
+        return score_metrics(dict(self._sums))

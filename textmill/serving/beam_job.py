@@ -16,15 +16,13 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import GoogleCloudOptions, PipelineOptions
 
 from textmill.schemas.errors import InputError
+from textmill.schemas.job import LOCAL_RUNNER
 from textmill.schemas.settings import Settings
 from textmill.serving.answers import Answers
 from textmill.serving.batch import answer_share
 from textmill.serving.model import Model
 from textmill.text.readers import Source
 from textmill.text.readers.storage import filesystem
-
-# Beam's default local runner would first try to download Prism.
-_LOCAL_RUNNER = "--runner=apache_beam.runners.portability.fn_api_runner.FnApiRunner"
 
 
 class _AnswerShares(beam.DoFn):
@@ -87,7 +85,7 @@ def _pipeline(beam_args: Sequence[str]) -> beam.Pipeline:
     complaint = io.StringIO()
     try:
         with redirect_stderr(complaint):
-            options = PipelineOptions([_LOCAL_RUNNER, *beam_args])
+            options = PipelineOptions([LOCAL_RUNNER, *beam_args])
             options.get_all_options()
             return beam.Pipeline(options=options)
     except (SystemExit, ValueError, ImportError) as error:  # argparse prints, then exits

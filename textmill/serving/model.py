@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textmill.schemas import limits
-from textmill.schemas.card import CARD_PATH
+from textmill.schemas.card import CARD_PATH, ModelCard
 from textmill.schemas.errors import InputError
 from textmill.schemas.job import DEFAULT_WORKSPACE
-from textmill.schemas.metrics import language_metrics
+from textmill.schemas.metrics import score_metrics
 from textmill.schemas.settings import Task
 from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
 from textmill.serving.versions import Versions, read_card
@@ -35,16 +35,28 @@ class Prediction(NamedTuple):
     probability: float
 
 
-def load(workspace: str | Path = DEFAULT_WORKSPACE, version: int | None = None) -> "Model":
-    """The served model of a workspace, or another version. A version's own folder will do too."""
+def find_version(workspace: str | Path, version: int | None) -> Path:
     if (Path(workspace) / CARD_PATH).exists():
-        return Model(Path(workspace))
+        return Path(workspace)
     versions = Versions(Workspace(workspace))
     if version is None:
-        return Model(versions.served_path())
+        return versions.served_path()
     if version not in versions.all():
         raise InputError(f"There is no version {version} in {workspace}.")
-    return Model(versions.all()[version])
+    return versions.all()[version]
+
+
+def load(workspace: str | Path = DEFAULT_WORKSPACE, version: int | None = None) -> "Model":
+    """The served model of a workspace, or another version. A version's own folder will do too."""
+    return Model(find_version(workspace, version))
+
+
+def require_task(card: ModelCard, task: Task, action: str) -> None:
+    _require(
+        card.settings.task == task,
+        f"`{action}` needs a model trained with --task {task}, and version {card.version} was "
+        f"trained with --task {card.settings.task}.",
+    )
 
 
 def batches(texts: Iterable[str]) -> Iterator[list[str]]:
@@ -100,16 +112,14 @@ class Model:
         seed: int | None = None,
     ) -> list[str]:
         """Continue the prompt to the end of a record, or by exactly `words` words."""
-        self._require_task("next-word", "generate")
+        require_task(self.card, "next-word", "generate")
         most = limits.GENERATED_WORDS
         _require(words is None or 1 <= words <= most, f"words must be from 1 to {most:,}.")
         _require(1 <= samples <= limits.SAMPLES, f"samples must be from 1 to {limits.SAMPLES:,}.")
         _require(0 <= temperature < np.inf, "temperature must be 0 or more.")
         _require(top_k >= 0, "top_k must be 0 (no limit) or more.")
         _require(0 < top_p <= 1, "top_p must be above 0 and at most 1.")
-        prepared = self.prepare(prompt)
         row = {
-            text_input(self.card.settings, "prompt"): prepared,
             "max_words": words or GENERATE_DEFAULTS["max_words"],
             "stop_at_end": words is None,
             "temperature": float(temperature),
@@ -118,12 +128,19 @@ class Model:
         }
         seeds = random.Random(seed).sample(range(2**31), samples)
         rows = {name: [value] * samples for name, value in row.items()}
-        texts = self.call("generate", seed=seeds, **rows)["text"]
-        return [prompt + text.decode().removeprefix(prepared) for text in texts]
+        return self.continue_prompts([prompt] * samples, seed=seeds, **rows)
+
+    def continue_prompts(self, prompts: Sequence[str], **options: list) -> list[str]:
+        """The `generate` signature on raw text. Each sample starts with its prompt as written."""
+        prepared = [self.prepare(prompt) for prompt in prompts]
+        name = text_input(self.card.settings, "prompt")
+        samples = self.call("generate", **{name: prepared}, **options)["text"]
+        rows = zip(prompts, prepared, samples, strict=True)
+        return [prompt + sample.decode().removeprefix(sent) for prompt, sent, sample in rows]
 
     def suggest(self, text: str, top: int = 5) -> list[Suggestion]:
         """The next word after a space, or else the completions of the last word."""
-        self._require_task("next-word", "suggest")
+        require_task(self.card, "next-word", "suggest")
         _require(1 <= top <= limits.SUGGESTIONS, f"top must be from 1 to {limits.SUGGESTIONS}.")
         found = self._call_on_texts("serving_default", [text])
         best = zip(found["words"][0, :top], found["probabilities"][0, :top], strict=True)
@@ -131,17 +148,26 @@ class Model:
 
     def score(self, texts: str | Iterable[str]) -> dict[str, float]:
         """Metrics over all the texts. Each is one record, cut into passages as in training."""
-        self._require_task("next-word", "score")
+        require_task(self.card, "next-word", "score")
         sums: Counter[str] = Counter()
-        for batch in batches(chain.from_iterable(map(passages, _one_or_many(texts)))):
-            scores = self._call_on_texts("score", batch)
-            sums.update({name: float(part.sum(dtype=float)) for name, part in scores.items()})
+        for batch in batches(_one_or_many(texts)):
+            sums.update({name: float(each.sum()) for name, each in self.score_each(batch).items()})
         _require(bool(sums), "There is no text to score.")
-        return language_metrics(sums) | {"log_probability": sums["log_probability"]}
+        return score_metrics(sums)
+
+    def score_each(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        """The `score` signature's sums for each text, over its passages."""
+        cut = [list(passages(text)) for text in texts]
+        calls = [self._call_on_texts("score", batch) for batch in batches(chain.from_iterable(cut))]
+        starts = np.cumsum([0, *map(len, cut[:-1])])
+        return {
+            name: np.add.reduceat(np.concatenate([c[name] for c in calls], dtype=float), starts)
+            for name in calls[0]
+        }
 
     def classify(self, texts: str | Iterable[str]) -> list[Prediction]:
         """The likeliest label of each text, in order."""
-        self._require_task("classify", "classify")
+        require_task(self.card, "classify", "classify")
         predictions = []
         for batch in batches(_one_or_many(texts)):
             found = self._call_on_texts("serving_default", batch)
@@ -151,10 +177,3 @@ class Model:
 
     def _call_on_texts(self, signature: str, texts: Sequence[str]) -> dict[str, np.ndarray]:
         return self.call(signature, **{text_input(self.card.settings): [*map(self.prepare, texts)]})
-
-    def _require_task(self, task: Task, action: str) -> None:
-        _require(
-            self.card.settings.task == task,
-            f"`{action}` needs a model trained with --task {task}, and version "
-            f"{self.card.version} was trained with --task {self.card.settings.task}.",
-        )

@@ -1,8 +1,6 @@
 """TensorFlow Serving's REST messages: predict in row and column format, status and metadata."""
 
 from base64 import b64decode
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,11 +14,6 @@ from textmill.schemas import limits
 from textmill.schemas.errors import InputError
 from textmill.schemas.signatures import GENERATE_DEFAULTS, MODEL_NAME
 from textmill.serving.model import Model
-
-REQUEST_BYTES = 1_000_000
-REQUEST_ROWS = 1_000
-CONTEXT_CHARACTERS = 100_000  # in one row for a next-word model, which holds kilobytes a token
-_PADDED_CHARACTERS = 20_000
 
 Columns = dict[str, list]
 
@@ -105,9 +98,7 @@ class Servable:
             raw = "prompt" if signature == "generate" else "text"
             types = {raw if name == "morphemes" else name: kind for name, kind in types.items()}
         columns = _checked(given, types)
-        outputs = (
-            self._split_and_call(signature, columns, raw) if raw else self._call(signature, columns)
-        )
+        outputs = self._call(signature, columns, raw)
 
         if len(outputs) == 1:
             return {"predictions" if by_row else "outputs": outputs.popitem()[1]}
@@ -116,35 +107,18 @@ class Servable:
         rows = zip(*outputs.values(), strict=True)
         return {"predictions": [dict(zip(outputs, row, strict=True)) for row in rows]}
 
-    def _call(self, signature: str, columns: Columns) -> Columns:
-        [lengths] = ([*map(len, cells)] for cells in columns.values() if isinstance(cells[0], str))
-        if self.model.card.settings.task == "next-word" and max(lengths) > CONTEXT_CHARACTERS:
-            raise TooLargeError(f"A text may have {CONTEXT_CHARACTERS:,} characters at most.")
-        outputs: Columns = defaultdict(lambda: [None] * len(lengths))
-        for rows in length_groups(lengths):
-            group = {name: [cells[row] for row in rows] for name, cells in columns.items()}
-            for name, tensor in sorted(self.model.call(signature, **group).items()):
-                for row, value in zip(rows, _plain(tensor), strict=True):
-                    outputs[name][row] = value
-        return outputs
-
-    def _split_and_call(self, signature: str, columns: Columns, raw: str) -> Columns:
-        texts = columns.pop(raw)
-        morphemes = [self.model.prepare(text) for text in texts]
-        outputs = self._call(signature, columns | {"morphemes": morphemes})
-        if signature == "generate":  # a sample starts with the prompt as the user wrote it
-            samples = zip(texts, morphemes, outputs["text"], strict=True)
-            return {"text": [text + sample.removeprefix(split) for text, split, sample in samples]}
-        return outputs
-
-
-def length_groups(lengths: list[int]) -> Iterator[list[int]]:
-    """A network pads each row to the longest, so one long row among many would take gigabytes."""
-    longest_first = sorted(range(len(lengths)), key=lambda row: -lengths[row])
-    while longest_first:
-        count = max(1, _PADDED_CHARACTERS // (lengths[longest_first[0]] + 1))
-        yield longest_first[:count]
-        longest_first = longest_first[count:]
+    def _call(self, signature: str, columns: Columns, raw: str | None) -> Columns:
+        """`raw` names an input that must still be split into morphemes."""
+        [texts] = (cells for cells in columns.values() if isinstance(cells[0], str))
+        most = limits.CONTEXT_CHARACTERS
+        if self.model.card.settings.task == "next-word" and max(map(len, texts)) > most:
+            raise TooLargeError(f"A text may have {most:,} characters at most.")
+        if raw == "prompt":
+            return {"text": self.model.continue_prompts(columns.pop(raw), **columns)}
+        if raw:
+            columns = {"morphemes": [self.model.prepare(text) for text in texts]}
+        outputs = self.model.call(signature, **columns)
+        return {name: _plain(tensor) for name, tensor in sorted(outputs.items())}
 
 
 def _parse(body: bytes) -> dict[str, Any]:
@@ -182,8 +156,10 @@ def _checked(given: Any, types: dict[str, str]) -> Columns:
     rows, *others = {len(values) for values in given.values()}
     if others:
         raise InputError("Every input must have the same number of rows.")
-    if rows > REQUEST_ROWS:
-        raise TooLargeError(f"A request may have {REQUEST_ROWS:,} rows, and this has {rows:,}.")
+    if rows > limits.REQUEST_ROWS:
+        raise TooLargeError(
+            f"A request may have {limits.REQUEST_ROWS:,} rows, and this has {rows:,}."
+        )
     columns = {name: _typed(name, given[name], kind) for name, kind in types.items()}
     # Every row is computed until the longest ends.
     if rows * max(columns.get("max_words", [0])) > limits.GENERATED_WORDS:

@@ -2,17 +2,35 @@
 
 from collections.abc import Iterator
 
+import re2
+
+from textmill.text.secrets import SECRET
+
 PASSAGE_CHARACTERS = 6_000
+_LONGEST_SECRET = 2_000
+_SECRET = re2.compile(SECRET)
 
 
 def passages(text: str) -> Iterator[str]:
     """Cut at a line end where there is one, else at a space. The cut takes that character."""
     start = 0
     while len(text) - start > PASSAGE_CHARACTERS:
-        limit = start + PASSAGE_CHARACTERS
-        cut = text.rfind("\n", start + 1, limit)
+        cut = text.rfind("\n", start + 1, start + PASSAGE_CHARACTERS)
         if cut < 0:
-            cut = text.rfind(" ", start + 1, limit)
-        yield text[start : limit if cut < 0 else cut]
-        start = limit if cut < 0 else cut + 1
-    yield text[start:]
+            cut = _cut_inside_a_line(text, start)
+        yield text[start:cut]
+        start = cut + text.startswith(("\n", " "), cut)
+    if start < len(text) or not text:
+        yield text[start:]
+
+
+def _cut_inside_a_line(text: str, start: int) -> int:
+    limit = start + PASSAGE_CHARACTERS
+    space = text.rfind(" ", start + 1, limit)
+    cut = limit if space < 0 else space
+    # The two halves of a secret would not be masked.
+    nearby = max(start, cut - _LONGEST_SECRET)
+    for secret in _SECRET.finditer(text[nearby : cut + _LONGEST_SECRET]):
+        if start < nearby + secret.start() < cut < nearby + secret.end():
+            return nearby + secret.start()
+    return cut
