@@ -11,8 +11,8 @@ from textmill.schemas.settings import Section, Settings
 INTRODUCTION = """\
 # Settings
 
-Settings come from the defaults, then `--recipe`, then `--config FILE.yaml`, then `--set KEY=VALUE` and the
-other options. An unknown key is an error that names the nearest one.
+Settings come from the defaults, then `--recipe`, then `--config FILE.yaml`, then
+`--set KEY=VALUE` and the other options. An unknown key is an error that names the nearest one.
 
 ```yaml
 model:
