@@ -15,6 +15,10 @@ def test_a_worse_candidate_is_rejected_and_not_trained_again(writer, tmp_path):
     assert "worse than version 1" in summary["reason"]
     assert snapshot(workspace / "serving") == before
 
+    weights = "variables/variables.data-00000-of-00001"
+    (candidate,) = workspace.glob(f"pipelines/*/trainer/model/*/*/{weights}")
+    first_weights = candidate.read_bytes()
+
     again = textmill_json(*command, expect=3)
     assert again["seconds"].keys() == {"total"}
     assert again["metrics"] == summary["metrics"]
@@ -22,7 +26,9 @@ def test_a_worse_candidate_is_rejected_and_not_trained_again(writer, tmp_path):
     accepted = textmill_json(*command, "--accept")
     assert (accepted["status"], accepted["version"]) == ("pushed", 2)
     assert {"example_gen", "transform"} <= set(accepted["cached"])
-    assert accepted["metrics"] == summary["metrics"], "the same seed must give the same model"
+    assert (workspace / "serving/2" / weights).read_bytes() == first_weights, (
+        "same seed, same model"
+    )
 
 
 def test_a_smaller_vocabulary_cannot_win(writer, tmp_path):
