@@ -21,7 +21,7 @@ docs: setup
 	$(BIN)/python docs/settings.py > docs/settings.md
 
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --extra korean --group dev pyproject.toml -o requirements.lock
+	$(BIN)/uv pip compile --quiet --universal --extra korean --extra platforms --group dev pyproject.toml -o requirements.lock
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

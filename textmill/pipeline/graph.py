@@ -21,12 +21,11 @@ from textmill.components.pusher import pusher
 from textmill.components.served_model import served_model
 from textmill.components.trainer import trainer
 from textmill.components.transform import transform
+from textmill.pipeline.engines import beam_options
 from textmill.schemas import features
-from textmill.schemas.job import LOCAL_RUNNER, Job
+from textmill.schemas.job import Job
 
 METADATA = "metadata.sqlite"
-# With no image named, TFX packages itself for remote workers before every Beam job.
-_LOCAL_BEAM = [LOCAL_RUNNER, "--sdk_container_image=unused"]
 
 
 def build_pipeline(job: Job, root: Path, cache: bool) -> Pipeline:
@@ -103,5 +102,5 @@ def build_pipeline(job: Job, root: Path, cache: bool) -> Pipeline:
         components=[step.with_id(name) for name, step in steps.items()],
         metadata_connection_config=sqlite_metadata_connection_config(str(root / METADATA)),
         enable_cache=cache,
-        beam_pipeline_args=[*_LOCAL_BEAM, *job.beam_args],
+        beam_pipeline_args=beam_options(job),
     )

@@ -27,5 +27,6 @@ def short_hash(*parts: str) -> str:
 
 def run_key(fingerprint: str, settings: Settings) -> str:
     """Equal for two runs that would do the same work. Paths are left to the fingerprint."""
-    what_matters = settings.model_dump_json(exclude={"keep": True, "data": {"validation", "test"}})
+    ignored = {"beam": True, "keep": True, "data": {"validation", "test"}}
+    what_matters = settings.model_dump_json(exclude=ignored)  # type: ignore[arg-type]
     return short_hash(fingerprint, what_matters, TEXTMILL_VERSION)

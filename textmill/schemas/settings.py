@@ -181,6 +181,13 @@ class GateSettings(Section):
     """Reject a model that copies more than this share of its words. Automatic: no limit."""
 
 
+class BeamSettings(Section):
+    """Where the data steps run. The model is the same on each engine."""
+
+    engine: Literal["local", "flink", "dataflow"] = "local"
+    """Beam's runner."""
+
+
 class KeepSettings(Section):
     """What stays on disk."""
 
@@ -196,6 +203,7 @@ class Settings(Section):
     model: ModelSettings = ModelSettings()
     training: TrainingSettings = TrainingSettings()
     gate: GateSettings = GateSettings()
+    beam: BeamSettings = BeamSettings()
     keep: KeepSettings = KeepSettings()
 
     @property
