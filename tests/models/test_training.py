@@ -24,7 +24,7 @@ def loop_for(path, validation=RISING, schedule=tiny.SCHEDULE, blocks=None, **set
     return network, TrainingLoop(network, schedule, blocks, len(RISING.ids), validation, str(path))
 
 
-@pytest.mark.parametrize("dtype", ["float32", "mixed_bfloat16"])
+@pytest.mark.parametrize("dtype", ["float32", "mixed_bfloat16", "mixed_float16"])
 def test_training_learns_a_pattern(tmp_path, dtype):
     schedule = tiny.SCHEDULE.model_copy(update={"epochs": 30})
     history = loop_for(tmp_path, schedule=schedule, engine=Engine(dtype, False))[1].run().history

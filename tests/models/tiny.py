@@ -1,15 +1,19 @@
 """Tiny networks with random weights, whose graphs are the real ones."""
 
+import dataclasses
+
 import keras
 import numpy as np
 import tensorflow as tf
 
-from textmill.models.dataset import Block
+from textmill.models import fitting
+from textmill.models.dataset import Block, Dataset
 from textmill.models.device import PORTABLE
 from textmill.models.export import next_word_signatures, trace
 from textmill.models.next_word import ForwardNetwork, PrefixNetwork
 from textmill.pipeline.config import load_settings
 from textmill.schemas.card import Architecture, Schedule
+from textmill.text.marks import BOUNDARY
 from textmill.text.tokenizer import tokenize
 from textmill.text.vocabulary import Vocabulary
 
@@ -56,3 +60,30 @@ def block_of(records, labels=None):
     labels = np.array(labels or [b""] * len(records), object)
     counts = np.array([len(record) for record in records])
     return Block(ids, counts, np.arange(len(records)), labels, np.zeros((len(ids), 0), np.int32))
+
+
+LETTERS = Vocabulary(list("abcdefghi"), "word")
+
+
+def corpus(settings):
+    """25 rising runs of `LETTERS`, labelled by how they start."""
+    records = [[*range(3 + n % 5, 6 + n % 5 + n % 3), BOUNDARY] for n in range(25)]
+    block = block_of(records, [b"low" if record[0] < 5 else b"high" for record in records])
+    return dataclasses.replace(block, prefixes=np.tile(block.ids[:, None], settings.model.context))
+
+
+def dataset(settings):
+    in_memory = Dataset([])
+    in_memory._whole = corpus(settings)
+    return in_memory
+
+
+def task(settings):
+    kind = fitting.ClassifyTask if settings.task == "classify" else fitting.NextWordTask
+    return kind(settings, LETTERS, dataset(settings))
+
+
+def fit(settings, folder):
+    letters, data = Vocabulary(LETTERS.tokens, "word"), dataset(settings)
+    paths = str(folder / "checkpoint"), str(folder / "model")
+    return fitting.fit(settings, letters, data, data, "it is a test", *paths)

@@ -43,6 +43,14 @@ class Classifier(Network):
     def count_targets(self, block: Block) -> int:
         return len(block.counts)
 
+    def batch_targets(self, batch: Batch) -> tf.Tensor:
+        return tf.size(batch["targets"])
+
+    def take_rows(self, batch: Batch, rows: slice) -> Batch:
+        counts = batch["counts"]
+        ids = batch["ids"][tf.reduce_sum(counts[: rows.start]) : tf.reduce_sum(counts[: rows.stop])]
+        return {"ids": ids, "counts": counts[rows], "targets": batch["targets"][rows]}
+
     def batches(
         self, block: Block, schedule: Schedule, random: np.random.Generator
     ) -> Iterator[Batch]:

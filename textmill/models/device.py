@@ -6,24 +6,48 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from textmill.schemas.errors import InputError
+from textmill.schemas.settings import Settings
+
 _CPU_FEATURES = Path("/proc/cpuinfo")
+_FIRST_WITH_TENSOR_CORES = (7, 0)  # on earlier GPUs float16 is no faster
 
 
 class Engine(NamedTuple):
     dtype: str  # Keras's policy for the layers; weights are float32 under each
     cudnn: bool
+    devices: tuple[str, ...] = ("CPU:0",)
+
+    def strategy(self) -> tf.distribute.Strategy:
+        if len(self.devices) == 1:
+            return tf.distribute.OneDeviceStrategy(self.devices[0])
+        # NCCL, the default, cannot add up gradients that hold only a few rows of a table.
+        return tf.distribute.MirroredStrategy(self.devices, tf.distribute.ReductionToOneDevice())
+
+    def describe(self) -> str:
+        kind = self.devices[0].partition(":")[0]
+        return kind if len(self.devices) == 1 else f"{len(self.devices)} {kind}s"
 
 
 PORTABLE = Engine("float32", cudnn=False)  # a graph traced with cuDNN would not load on a CPU
 
 
-def describe() -> str:
-    return "GPU" if tf.config.list_physical_devices("GPU") else "CPU"
-
-
-def training_engine() -> Engine:
-    if describe() == "GPU":
-        return Engine("float32", cudnn=True)
+def training_engine(settings: Settings) -> Engine:
+    wanted = settings.training
+    if settings.network == "ngrams":  # it only looks rows up, and multiplies no matrices
+        return PORTABLE
+    gpus = tf.config.list_physical_devices("GPU")[: 0 if wanted.device == "cpu" else wanted.gpus]
+    if (wanted.device == "gpu" or wanted.gpus > 1) and len(gpus) < wanted.gpus:
+        asked = "a GPU" if wanted.gpus == 1 else f"{wanted.gpus} GPUs"
+        raise InputError(
+            f"The settings ask for {asked}, and TensorFlow finds {len(gpus) or 'none'}. Check "
+            "`nvidia-smi` and install textmill[gpu], or change training.device and training.gpus."
+        )
+    if gpus:
+        details = map(tf.config.experimental.get_device_details, gpus)
+        oldest = min(found.get("compute_capability", (0, 0)) for found in details)
+        dtype = "mixed_float16" if oldest >= _FIRST_WITH_TENSOR_CORES else "float32"
+        return Engine(dtype, cudnn=True, devices=tuple(f"GPU:{n}" for n in range(len(gpus))))
     # Without these instructions bfloat16 is emulated, and slower than float32.
     if _CPU_FEATURES.exists() and re.search(r"\b(avx512|amx)_bf16\b", _CPU_FEATURES.read_text()):
         return Engine("mixed_bfloat16", cudnn=False)

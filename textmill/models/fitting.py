@@ -3,11 +3,11 @@
 import keras
 import numpy as np
 
-from textmill.models import classifiers, device
+from textmill.models import classifiers
 from textmill.models.calibration import calibrate
 from textmill.models.curves import curve_writer
 from textmill.models.dataset import Block, Dataset
-from textmill.models.device import PORTABLE, Engine
+from textmill.models.device import PORTABLE, Engine, training_engine
 from textmill.models.export import Signatures, classifier_signatures, export, next_word_signatures
 from textmill.models.network import Network
 from textmill.models.next_word import ForwardNetwork, PrefixNetwork
@@ -113,14 +113,16 @@ def fit(
     schedule, blocks = warm.plan(train, schedule) if warm else (schedule, train.blocks)
     if warm:
         architecture = warm.served.architecture
-    network = task.network(architecture, schedule, device.training_engine())
+    engine = training_engine(settings)
+    with engine.strategy().scope():
+        network = task.network(architecture, schedule, engine)
     if warm:
         warm.copy_weights(network, task.tokens)
 
     parameters = sum(int(np.prod(weight.shape)) for weight in network.trainable_weights)
     reason = "text was only added" if warm else str(start)
     events.note(
-        f"Training {parameters:,} parameters on the {device.describe()}, "
+        f"Training {parameters:,} parameters on the {engine.describe()} ({engine.dtype}), "
         f"{'from the served model' if warm else 'from scratch'}: {reason}."
     )
     held_out = validation.sample(task.validation_ids)
@@ -131,7 +133,7 @@ def fit(
     ).run(curve_writer(tensorboard_path))
 
     served = network
-    if network.engine != PORTABLE:
+    if engine != PORTABLE:
         served = task.network(architecture, schedule, PORTABLE)
         served.set_weights(network.get_weights())
     export(
@@ -140,7 +142,7 @@ def fit(
     return Training(
         architecture=architecture,
         schedule=schedule,
-        device=device.describe(),
+        device=engine.describe(),
         vocabulary_size=RESERVED + len(task.tokens),
         parameters=parameters,
         classes=task.classes,

@@ -42,6 +42,7 @@ class Network(keras.Layer):
     def __init__(self, settings: Settings, architecture: Architecture, engine: Engine) -> None:
         super().__init__(dtype=engine.dtype)
         self.engine = engine
+        self.strategy = tf.distribute.get_strategy()  # the one in whose scope it is built
         self.settings = settings
         self.architecture = architecture
         self.dropout = keras.layers.Dropout(architecture.dropout, dtype=engine.dtype)
@@ -79,6 +80,12 @@ class Network(keras.Layer):
 
     def count_targets(self, block: Block) -> int:
         raise NotImplementedError
+
+    def batch_targets(self, batch: Batch) -> tf.Tensor:
+        raise NotImplementedError
+
+    def take_rows(self, batch: Batch, rows: slice) -> Batch:
+        return {name: values[rows] for name, values in batch.items()}
 
     def fresh_state(self, rows: int | tf.Tensor) -> State:
         """What carries from one training batch to the next."""

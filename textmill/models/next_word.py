@@ -78,6 +78,9 @@ class NextWordNetwork(Network):
     def count_targets(self, block: Block) -> int:
         return int(np.count_nonzero(self.learned_targets(block)))
 
+    def batch_targets(self, batch: Batch) -> tf.Tensor:
+        return tf.math.count_nonzero(batch["targets"])
+
     def loss(self, known: tf.Tensor, targets: tf.Tensor, training: bool) -> Totals:
         weights = tf.cast(targets != PADDING, tf.float32)
         if not (training and self.sampler):

@@ -13,7 +13,7 @@ import tensorflow as tf
 
 from textmill.models.classifiers import Classifier
 from textmill.models.dataset import Block, Dataset
-from textmill.models.device import PORTABLE, Engine
+from textmill.models.device import Engine
 from textmill.models.network import Batch
 from textmill.schemas.card import Architecture, Schedule
 from textmill.schemas.settings import Settings
@@ -45,7 +45,7 @@ class NgramClassifier(Classifier):
         classes: Sequence[str],
         buckets: np.ndarray,
     ) -> None:
-        super().__init__(settings, architecture, PORTABLE, classes)
+        super().__init__(settings, architecture, engine, classes)
         shape = (RESERVED + len(buckets), self.outputs)
         self.buckets = self.add_weight(shape[:1], "zeros", "int32", trainable=False, name="buckets")
         self.buckets.assign(np.concatenate([np.arange(-RESERVED, 0), buckets]))

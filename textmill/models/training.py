@@ -12,7 +12,7 @@ from textmill.models.checkpoint import Checkpoint, Position
 from textmill.models.curves import CurveWriter
 from textmill.models.dataset import Block
 from textmill.models.network import Batch, Network
-from textmill.models.optimizer import LazyAdam
+from textmill.models.step import Step
 from textmill.schemas import events
 from textmill.schemas.card import Measurement, Schedule
 from textmill.schemas.errors import RejectedError
@@ -41,14 +41,13 @@ class TrainingLoop:
         self._epoch_targets = max(epoch_targets, 1)
         self._validation = validation
         self._keep_best = keep_best
-        self._weights = [weight.value for weight in network.trainable_weights]
-        self._best = [tf.Variable(weight) for weight in self._weights]
-        self._optimizer = LazyAdam(self._weights, schedule.weight_decay)
-        self._state = [tf.Variable(part) for part in network.fresh_state(schedule.batch_size)]
-        everything = [variable.value for variable in network.variables] + self._best + self._state
-        self._checkpoint = Checkpoint(checkpoint_path, everything + self._optimizer.variables)
+        step = Step(network, schedule)
+        self._weights = step.weights
+        self._best = [tf.Variable(weight.value()) for weight in self._weights]
+        everything = [variable.value for variable in network.variables] + self._best
+        self._checkpoint = Checkpoint(checkpoint_path, everything + step.variables)
         self._at = self._checkpoint.restore()
-        self._learn = tf.function(self._step, reduce_retracing=True, autograph=False)
+        self._learn = tf.function(step, reduce_retracing=True, autograph=False)
         self._judge = tf.function(network.measure, reduce_retracing=True, autograph=False)
 
     def run(self, write: CurveWriter = lambda point, step: None) -> Position:
@@ -76,15 +75,6 @@ class TrainingLoop:
                 weight.assign(best)
         at.seconds = time.monotonic() - started
         return at
-
-    def _step(self, batch: Batch, rate: tf.Tensor) -> tf.Tensor:
-        with tf.GradientTape() as tape:
-            totals, state = self._network.measure(batch, self._state, training=True)
-            loss = totals.loss / tf.maximum(totals.targets, 1)
-        self._optimizer.apply(tape.gradient(loss, self._weights), rate)
-        for variable, part in zip(self._state, state, strict=True):
-            variable.assign(part)
-        return tf.stack(totals)
 
     def _epoch_batches(self) -> Iterator[Batch]:
         random = np.random.default_rng([self._settings.seed, self._at.epoch])

@@ -57,8 +57,10 @@ def _run(job: Job, root: Path) -> None:
     from absl import logging as absl_logging
     from tfx.orchestration.local.local_dag_runner import LocalDagRunner
 
+    from textmill.models.device import training_engine
     from textmill.pipeline.graph import METADATA, build_pipeline
 
+    training_engine(job.settings)  # a missing GPU is told now, not after the data steps
     absl_logging.set_verbosity(absl_logging.INFO)
     absl_logging.get_absl_logger().addHandler(_StepWatcher())
     if not (root / METADATA).exists():

@@ -166,6 +166,10 @@ class TrainingSettings(Section):
     """Fit the schedule into this many steps. Automatic: no limit."""
     max_minutes: PositiveFloat | None = None
     """Stop after this long and keep the best weights so far. Automatic: no limit."""
+    device: Literal["cpu", "gpu"] | None = None
+    """With `gpu`, finding none is an error. Automatic: a GPU where there is one."""
+    gpus: PositiveInt = 1
+    """How many GPUs share the rows of each batch."""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     """The same data, settings and seed give the same model on one machine's CPU."""
 
@@ -234,6 +238,10 @@ class Settings(Section):
             raise ValueError("model.bidirectional needs model.network=lstm or gru")
         if self.network == "flatten" and not self.text.max_tokens:
             raise ValueError("model.network=flatten needs a fixed length; set text.max_tokens")
+        if self.training.device == "cpu" and self.training.gpus > 1:
+            raise ValueError("training.gpus needs training.device=gpu")
+        if self.network == "ngrams" and (self.training.device == "gpu" or self.training.gpus > 1):
+            raise ValueError("model.network=ngrams trains on the CPU; for a GPU, use lstm or gru")
         if self.data.validation_share + self.data.test_share >= 1:
             raise ValueError("data.validation_share and data.test_share leave nothing to train on")
         if self.task == "classify" and self.gate.max_copying is not None:
