@@ -5,7 +5,9 @@ import pytest
 import tensorflow as tf
 
 from tests.models import tiny
-from textmill.models.sampling import sample
+from textmill.models.export import export, next_word_signatures
+from textmill.models.sampling import Sampler
+from textmill.serving.compiled import compile_generate
 from textmill.text.marks import RESERVED, UNKNOWN
 
 LATIN = 'the cat, the cart (and) a dog sat on "mats".\nthere'
@@ -47,6 +49,21 @@ def test_a_seed_gives_the_same_text_in_any_batch():
         ["a dog sat", "the", "the"], seed=[1, 7, 8], max_words=[30, 9, 9], stop_at_end=False
     )
     assert alone[0] == among[1] != among[2]
+
+
+@pytest.mark.parametrize("options", [{}, {"model.network": "gru"}], ids=str)
+def test_the_compiled_loop_writes_what_the_signature_does(options, tmp_path):
+    network, vocabulary = tiny.next_word(options, LATIN)
+    function, row = next_word_signatures(network, vocabulary, tiny.counts_for(vocabulary))[
+        "generate"
+    ]
+    export(network, vocabulary, vocabulary.tokens, {"generate": (function, row)}, str(tmp_path))
+    saved = tf.saved_model.load(tmp_path)
+    compiled = compile_generate(saved, network.settings)
+    for change in [{"seed": 1}, {"temperature": 0.0}, {"max_words": 120, "stop_at_end": False}]:
+        inputs = {name: tf.constant([value]) for name, value in (row | change).items()}
+        assert compiled(**inputs)["text"] == saved.signatures["generate"](**inputs)["text"]
+    assert b"_XlaMustCompile" not in (tmp_path / "saved_model.pb").read_bytes()
 
 
 def test_temperature_zero_takes_the_likeliest_word():
@@ -95,6 +112,6 @@ def test_a_sample_stops_at_the_end_of_its_record():
 def test_sampling_draws_from_the_right_distribution(temperature, top_k, top_p, shares):
     rows = 1000
     logits = tf.math.log([[0.1, 0.4, 0.3, 0.2]] * rows)
-    settings = [tf.fill([rows], value) for value in (temperature, top_k, top_p)]
-    drawn = sample(logits, *settings, chance=tf.range(rows, dtype=tf.float32) / rows)
+    sampler = Sampler.of(*(tf.fill([rows, 1], dial) for dial in (temperature, top_k, top_p)), 4)
+    drawn = sampler.draw(logits, tf.range(rows, dtype=tf.float32)[:, None] / rows)[:, 0]
     np.testing.assert_allclose(np.bincount(drawn, minlength=4) / rows, shares, atol=0.003)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.models import tiny
-from textmill.models.lstm import UnrolledLSTM
+from textmill.models.lstm import FastLSTM
 from textmill.text.marks import BOUNDARY, PADDING
 
 NETWORKS = {
@@ -40,10 +40,11 @@ def test_a_bidirectional_network_cannot_see_the_answer():
 
 
 @pytest.mark.parametrize("backwards", [False, True])
-def test_the_unrolled_lstm_matches_keras_with_its_gradients(backwards):
-    inputs, state = tf.random.normal([3, 5, 4], seed=0), [tf.random.normal([3, 6], seed=1)] * 2
+@pytest.mark.parametrize("steps", [5, 70], ids=["unrolled", "long"])
+def test_the_fast_lstm_matches_keras_with_its_gradients(backwards, steps):
+    inputs, state = tf.random.normal([3, steps, 4], seed=0), [tf.random.normal([3, 6], seed=1)] * 2
     options = {"return_sequences": True, "return_state": True, "go_backwards": backwards}
-    ours, stock = UnrolledLSTM(6, use_cudnn=False, **options), keras.layers.LSTM(6, **options)
+    ours, stock = FastLSTM(6, use_cudnn=False, **options), keras.layers.LSTM(6, **options)
     ours.build(inputs.shape)
     stock.build(inputs.shape)
     ours.set_weights(stock.get_weights())
@@ -51,12 +52,14 @@ def test_the_unrolled_lstm_matches_keras_with_its_gradients(backwards):
     def results(layer):
         with tf.GradientTape() as tape:
             tape.watch(inputs)
-            outputs = layer(inputs, initial_state=state)
+            outputs = layer(inputs, initial_state=state, training=True)
             loss = tf.reduce_sum(outputs[0] ** 2)
         return [*outputs, *tape.gradient(loss, [inputs, *(w.value for w in layer.weights)])]
 
     for found, expected in zip(tf.function(results)(ours), results(stock), strict=True):
-        np.testing.assert_allclose(found, expected, atol=1e-5)
+        np.testing.assert_allclose(found, expected, atol=1e-5, rtol=1e-4)
+    for found, expected in zip(ours(inputs, state), stock(inputs, state), strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-5)  # as it serves
 
 
 def test_the_sampled_softmax_estimates_the_full_one():

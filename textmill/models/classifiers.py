@@ -118,7 +118,7 @@ class PoolingClassifier(EmbeddingClassifier):
         return self.architecture.embedding
 
     def summarise(self, ids: tf.RaggedTensor, training: bool) -> tf.Tensor:
-        vectors = tf.gather(self.embedding.value, ids.values)
+        vectors = tf.cast(self.rows(self.embedding, ids.values, training), tf.float32)
         return tf.math.unsorted_segment_mean(vectors, ids.value_rowids(), ids.nrows())
 
 
@@ -129,7 +129,7 @@ class FlattenClassifier(EmbeddingClassifier):
 
     def summarise(self, ids: tf.RaggedTensor, training: bool) -> tf.Tensor:
         padded = windows_ending_at(ids, ids.row_limits() - 1, self.length)
-        vectors = self.rows(self.embedding, padded)
+        vectors = self.rows(self.embedding, padded, training)
         return tf.reshape(vectors, [-1, self.length * self.architecture.embedding])
 
 
@@ -155,9 +155,10 @@ class RecurrentClassifier(EmbeddingClassifier):
             """Padding stays on the right in both directions, so no layer needs a mask."""
             return tf.reverse_sequence(x, lengths, seq_axis=1)
 
-        x = self.rows(self.embedding, ids.to_tensor())
+        x = self.rows(self.embedding, ids.to_tensor(), training)
         for forward, *backward in self.stack:
             x = self.dropout(x, training=training)
-            x = tf.concat([forward(x), *(flip(layer(flip(x))) for layer in backward)], axis=2)
+            back = [flip(layer(flip(x), training=training)) for layer in backward]
+            x = tf.concat([forward(x, training=training), *back], axis=2)
         lowest = tf.constant(-1, x.dtype)
         return tf.reduce_max(tf.where(tf.sequence_mask(lengths)[:, :, None], x, lowest), axis=1)

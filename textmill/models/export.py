@@ -67,7 +67,9 @@ def export(
     root.tables = {name: table.value for name, table in network.tables().items()}
     root.tokens = tf.Variable(tokens, trainable=False)
     if vocabulary.tokens:  # hashed n-grams need none
-        root.spellings, root.lookup = vocabulary.spelling_tensor, vocabulary.table
+        root.spellings, root.lookup = vocabulary.spelling_variable, vocabulary.table
+    if "generate" in signatures:
+        root.generation = signatures["generate"][0].stages  # type: ignore[attr-defined]
     functions = {name: trace(function, row) for name, (function, row) in signatures.items()}
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     tf.saved_model.save(root, path, functions, options)

@@ -1,4 +1,4 @@
-"""The `generate` signature: one in-graph loop that samples tokens and joins them into text."""
+"""The `generate` signature: read the prompt, draw tokens in one in-graph loop, and spell them."""
 
 from typing import NamedTuple
 
@@ -7,26 +7,37 @@ import tensorflow as tf
 
 from textmill.models.network import State
 from textmill.models.next_word import NextWordNetwork
-from textmill.models.sampling import FORBIDDEN, discourage_repeats, sample
+from textmill.models.sampling import Echoes, Sampler
 from textmill.schemas import limits
 from textmill.text.marks import BOUNDARY, PADDING, SPACE, UNKNOWN
 from textmill.text.ngrams import after_boundary, windows_ending_at
 from textmill.text.tokenizer import tokenize
 from textmill.text.vocabulary import Vocabulary
 
+_REPEAT_PENALTY = 1e3
+_LENGTHS = (100, 500, 2_000, limits.GENERATED_WORDS)  # XLA compiles the loop again for each
+
 
 class _Rows(NamedTuple):
-    """The samples so far. Each field has a value for each row."""
+    """Where each sample stands. The first five are [rows, 1]."""
 
-    text: tf.Tensor
     done: tf.Tensor
-    words: tf.Tensor
+    words_left: tf.Tensor
     idle: tf.Tensor  # tokens since a word last began
     after_blank: tf.Tensor
     joins_right: tf.Tensor
-    recent: tf.Tensor
+    echoes: Echoes
     known: tf.Tensor
     state: State
+
+
+class _Plan(NamedTuple):
+    """All that the loop needs."""
+
+    start: _Rows
+    sampler: Sampler
+    stop_at_end: tf.Tensor
+    chances: tf.Tensor  # [steps, rows, 1]
 
 
 class Generator:
@@ -38,8 +49,17 @@ class Generator:
         by_character = vocabulary.tokenizer == "character"
         self._repeat_length, self._memory = (20, 200) if by_character else (4, 60)
         self._most_idle = 40 if by_character else 10
+        # The export keeps them apart, so that a caller who has XLA can compile the loop.
+        self.stages = tf.Module()
+        self.stages.plan, self.stages.draw, self.stages.spell = (
+            tf.function(stage, autograph=False) for stage in (self._plan, self._draw, self._spell)
+        )
 
-    def __call__(
+    def __call__(self, prompt: tf.Tensor, *options: tf.Tensor) -> dict[str, tf.Tensor]:
+        stages = self.stages
+        return {"text": stages.spell(prompt, *stages.draw(stages.plan(prompt, *options)))}
+
+    def _plan(
         self,
         prompt: tf.Tensor,
         max_words: tf.Tensor,
@@ -48,49 +68,71 @@ class Generator:
         top_k: tf.Tensor,
         top_p: tf.Tensor,
         seed: tf.Tensor,
-    ) -> dict[str, tf.Tensor]:
-        size = len(self._vocabulary)
+    ) -> _Plan:
         max_words = tf.clip_by_value(max_words, 0, limits.GENERATED_WORDS)
-        top_k = tf.where(top_k > 0, tf.minimum(top_k, size), size)
-        top_k = tf.where(temperature > 0, top_k, 1)
+        longest = tf.gather(_LENGTHS, tf.math.count_nonzero(tf.reduce_max(max_words) > _LENGTHS))
+        steps = (longest + 1) * (self._most_idle + 2)
         # Each row draws from its own seed, so its text doesn't depend on the rest of the batch.
-        steps = (tf.maximum(tf.reduce_max(max_words), 0) + 1) * (self._most_idle + 2)
         chances = tf.map_fn(
             lambda row_seed: tf.random.stateless_uniform([steps], [row_seed, 0]),
             seed,
             fn_output_signature=tf.TensorSpec([None]),
         )
-
-        def extend(step: tf.Tensor, rows: _Rows) -> tuple[tf.Tensor, _Rows]:
-            logits = self._network.logits(rows.known) + self._forbidden(rows, first=step == 0)
-            logits = discourage_repeats(logits, rows.recent, self._repeat_length, top_k > 1)
-            ids = sample(logits, temperature, top_k, top_p, chances[:, step])
-            return step + 1, self._append(rows, ids, max_words, stop_at_end)
-
-        start = self._start(prompt, max_words)
-        any_rows = tf.nest.map_structure(lambda t: tf.TensorShape([None, *t.shape[1:]]), start)
-        _, rows = tf.while_loop(
-            lambda step, rows: (step < steps) & ~tf.reduce_all(rows.done),
-            extend,
-            (0, start),
-            shape_invariants=(tf.TensorShape([]), any_rows),
+        dials = temperature[:, None], top_k[:, None], top_p[:, None]
+        return _Plan(
+            start=self._start(prompt, max_words[:, None]),
+            sampler=Sampler.of(*dials, len(self._vocabulary)),
+            stop_at_end=stop_at_end[:, None],
+            chances=tf.transpose(chances)[:, :, None],
         )
-        return {"text": prompt + tf.strings.regex_replace(rows.text, rf"[{SPACE}\n]+$", "")}
+
+    def _draw(self, plan: _Plan) -> tuple[tf.Tensor, tf.Tensor]:
+        """The tokens, [steps, rows, 1], negated where a space goes first; and how many steps ran.
+
+        It touches no string, so XLA can compile it.
+        """
+        sampler, steps = plan.sampler, tf.shape(plan.chances)[0]
+        sampled = tf.reduce_sum(sampler.in_top_k, axis=1, keepdims=True) > 1
+        penalty = tf.where(sampled, _REPEAT_PENALTY, 0.0)  # a greedy row stays greedy
+
+        def extend(step: tf.Tensor, rows: _Rows, written: tf.TensorArray) -> tuple:
+            logits = self._network.logits(rows.known) + self._forbidden(rows, first=step == 0)
+            logits = rows.echoes.discourage(logits, self._repeat_length, penalty)
+            ids = sampler.draw(logits, tf.gather(plan.chances, step))
+            rows, tokens = self._append(rows, ids, plan.stop_at_end)
+            return step + 1, rows, written.write(step, tokens)
+
+        any_rows = tf.nest.map_structure(
+            lambda value: tf.TensorShape([None, *value.shape[1:]]), plan.start
+        )
+        taken, _, written = tf.while_loop(
+            lambda step, rows, _: (step < steps) & ~tf.reduce_all(rows.done),
+            extend,
+            (0, plan.start, tf.TensorArray(tf.int32, steps).write(0, plan.start.idle)),
+            shape_invariants=(tf.TensorShape([]), any_rows, tf.TensorShape(None)),
+            parallel_iterations=1,
+        )
+        return tf.ensure_shape(written.stack(), [None, None, 1]), taken
+
+    def _spell(self, prompt: tf.Tensor, tokens: tf.Tensor, taken: tf.Tensor) -> tf.Tensor:
+        tokens = tokens[:taken, :, 0]
+        words = tf.gather(self._vocabulary.spelling_tensor, tf.abs(tokens))
+        text = tf.strings.reduce_join(tf.where(tokens < 0, " ", "") + words, axis=0)
+        return prompt + tf.strings.regex_replace(text, rf"[{SPACE}\n]+$", "")
 
     def _start(self, prompt: tf.Tensor, max_words: tf.Tensor) -> _Rows:
         ids = after_boundary(self._vocabulary.encode(tokenize(prompt, self._network.settings)))
         known, state = self._network.read(ids)
-        last = tf.gather(ids.values, ids.row_limits() - 1)
-        after_blank = tf.strings.regex_full_match(prompt, rf"(?s)(.*[{SPACE}\n])?")
-        joins = tf.gather(self._vocabulary.joins_right & ~self._vocabulary.is_blank, last)
+        recent = windows_ending_at(ids, ids.row_limits() - 1, self._memory)[:, ::-1]
+        after_blank = tf.strings.regex_full_match(prompt, rf"(?s)(.*[{SPACE}\n])?")[:, None]
+        joins = tf.gather(self._vocabulary.joins_right & ~self._vocabulary.is_blank, recent[:, :1])
         return _Rows(
-            text=tf.fill(tf.shape(prompt), ""),
             done=max_words == 0,
-            words=tf.zeros_like(last),
-            idle=tf.zeros_like(last),
+            words_left=max_words,
+            idle=tf.zeros_like(max_words),
             after_blank=after_blank,
             joins_right=after_blank | joins,
-            recent=windows_ending_at(ids, ids.row_limits() - 1, self._memory),
+            echoes=Echoes(recent, tf.zeros_like(recent)),
             known=known,
             state=state,
         )
@@ -112,32 +154,35 @@ class Generator:
             # Stuck in one word: only what ends it may follow.
             always | (vocabulary.joins_left & ~blank & ~vocabulary.is_unspaced),
         ]
-        masks = np.where([always if case.all() else case for case in cases], FORBIDDEN, 0)
-        stuck = rows.idle >= self._most_idle
-        case = tf.where(stuck, 3, tf.cast(first, tf.int32))
-        case = tf.where((stuck | first) & rows.after_blank, 2, case)
-        return tf.gather(masks.astype(np.float32), case)
+        masks = np.where([always if case.all() else case for case in cases], -np.inf, 0)
+        case = tf.where(rows.idle >= self._most_idle, 3, tf.cast(first, tf.int32))
+        case = tf.where((case > 0) & rows.after_blank, 2, case)
+        return tf.gather_nd(masks.astype(np.float32), case)
 
     def _append(
-        self, rows: _Rows, ids: tf.Tensor, max_words: tf.Tensor, stop_at_end: tf.Tensor
-    ) -> _Rows:
+        self, rows: _Rows, ids: tf.Tensor, stop_at_end: tf.Tensor
+    ) -> tuple[_Rows, tf.Tensor]:
         vocabulary = self._vocabulary
-        blank = tf.gather(vocabulary.is_blank, ids)
-        spaced = ~rows.joins_right & ~tf.gather(vocabulary.joins_left, ids)
-        alone = tf.gather(vocabulary.is_unspaced & vocabulary.is_wordy, ids)
+        traits = [
+            vocabulary.is_blank,
+            vocabulary.joins_left,
+            vocabulary.joins_right,
+            vocabulary.is_unspaced & vocabulary.is_wordy,
+        ]
+        blank, joins_left, joins_right, alone = tf.unstack(tf.gather(np.array(traits), ids, axis=1))
+        spaced = ~(rows.joins_right | joins_left)
         begins_word = ~blank & (spaced | rows.after_blank | alone)
         done = rows.done | (stop_at_end & (ids == BOUNDARY))
-        done |= (rows.words >= max_words) & (blank | begins_word)
-        piece = tf.where(spaced, " ", "") + tf.gather(vocabulary.spelling_tensor, ids)
-        known, state = self._network.step(ids, rows.state)
-        return _Rows(
-            text=rows.text + tf.where(done, "", piece),
+        done |= (rows.words_left <= 0) & (blank | begins_word)
+        known, state = self._network.step(tf.squeeze(ids, 1), rows.state)
+        after = _Rows(
             done=done,
-            words=rows.words + tf.cast(begins_word, tf.int32),
+            words_left=rows.words_left - tf.cast(begins_word, tf.int32),
             idle=tf.where(begins_word, 0, rows.idle + 1),
             after_blank=blank,
-            joins_right=tf.gather(vocabulary.joins_right, ids),
-            recent=tf.concat([rows.recent[:, 1:], ids[:, None]], axis=1),
+            joins_right=joins_right,
+            echoes=rows.echoes.after(ids),
             known=known,
             state=state,
         )
+        return after, tf.where(done, PADDING, tf.where(spaced, -ids, ids))

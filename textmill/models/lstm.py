@@ -1,4 +1,4 @@
-"""Keras's LSTM, with a faster loop for training on a CPU."""
+"""Keras's LSTM, with faster loops for a CPU."""
 
 from typing import Any
 
@@ -9,26 +9,56 @@ _MOST_UNROLLED = 64  # steps; a longer graph takes more time to build than it sa
 
 
 @keras.saving.register_keras_serializable("textmill")  # Bidirectional copies a layer by its config
-class UnrolledLSTM(keras.layers.LSTM):
-    """Keras multiplies by both kernels at every step, and again for their gradients.
-
-    Only the recurrent product has to wait for the step before. Here the others each happen once,
-    for all steps, in a large product that a CPU does far more efficiently.
-    """
+class FastLSTM(keras.layers.LSTM):
+    """Keras's loop runs some seventy ops at every step. A mask may only pad on the right."""
 
     def inner_loop(
         self, sequences: tf.Tensor, initial_state: list, mask: Any, training: bool = False
     ) -> tuple:
         steps = sequences.shape[1]
-        if self.use_cudnn or steps is None or steps > _MOST_UNROLLED or mask is not None:
+        can_unroll = mask is None and steps is not None and steps <= _MOST_UNROLLED
+        if self.use_cudnn or (training and not can_unroll):
             return super().inner_loop(sequences, initial_state, mask, training)
-        kernel, recurrent_kernel, bias = (tf.cast(w.value, sequences.dtype) for w in self.weights)
         by_step = tf.transpose(sequences[:, ::-1] if self.go_backwards else sequences, [1, 0, 2])
+        if training:
+            outputs, state = self._unrolled(by_step, *initial_state)
+        else:
+            outputs, state = self._fused(by_step, *initial_state, mask)
+        return state[0], tf.transpose(outputs, [1, 0, 2]), state
+
+    def _unrolled(self, by_step: tf.Tensor, output: tf.Tensor, memory: tf.Tensor) -> tuple:
+        """Only the recurrent product has to wait for the step before.
+
+        The others happen once for all steps, in large products that a CPU does far better.
+        """
+        steps = by_step.shape[0]
+        kernel, recurrent_kernel, bias = (tf.cast(w.value, by_step.dtype) for w in self.weights)
         projected = tf.nn.bias_add(tf.reshape(by_step, [-1, kernel.shape[0]]) @ kernel, bias)
-        output, memory = initial_state
         outputs, memory = _recur(projected, recurrent_kernel, output, memory, steps)
         outputs = tf.reshape(outputs, [steps, -1, self.units])
-        return outputs[-1], tf.transpose(outputs, [1, 0, 2]), [outputs[-1], memory]
+        return outputs, [outputs[-1], memory]
+
+    def _fused(self, by_step: tf.Tensor, output: tf.Tensor, memory: tf.Tensor, mask: Any) -> tuple:
+        """Any number of steps in one op, which knows only float32 and whose gradient is wrong."""
+        kernel, recurrent_kernel, bias = (tf.cast(w.value, tf.float32) for w in self.weights)
+        no_peephole = tf.zeros([self.units])
+        found = tf.raw_ops.BlockLSTMV2(
+            seq_len_max=tf.shape(by_step, tf.int64)[0],
+            x=tf.cast(by_step, tf.float32),
+            cs_prev=tf.cast(memory, tf.float32),
+            h_prev=tf.cast(output, tf.float32),
+            w=tf.concat([kernel, recurrent_kernel], 0),
+            wci=no_peephole,
+            wcf=no_peephole,
+            wco=no_peephole,
+            b=bias,
+        )
+        histories = [tf.cast(part, by_step.dtype) for part in (found.h, found.cs)]
+        if mask is None:
+            return histories[0], [history[-1] for history in histories]
+        last = tf.math.count_nonzero(mask, axis=1, dtype=tf.int32) - 1
+        places = tf.stack([last, tf.range(tf.size(last))], axis=1)
+        return histories[0], [tf.gather_nd(history, places) for history in histories]
 
 
 def _recur(

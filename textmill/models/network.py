@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from textmill.models.dataset import Block
 from textmill.models.device import Engine
-from textmill.models.lstm import UnrolledLSTM
+from textmill.models.lstm import FastLSTM
 from textmill.schemas.card import Architecture, Schedule
 from textmill.schemas.settings import Settings
 
@@ -53,8 +53,10 @@ class Network(keras.Layer):
         initializer = keras.initializers.RandomUniform(-spread, spread)
         return self.add_weight(shape, initializer, name=name, autocast=False)
 
-    def rows(self, table: keras.Variable, ids: tf.Tensor) -> tf.Tensor:
-        return tf.cast(tf.gather(table.value, ids), self.compute_dtype)
+    def rows(self, table: keras.Variable, ids: tf.Tensor, training: bool = False) -> tf.Tensor:
+        # Once a variable itself has been gathered from, each read of the whole of it is a copy.
+        source = table.value if training else tf.convert_to_tensor(table.value)
+        return tf.cast(tf.gather(source, ids), self.compute_dtype)
 
     def dense(self, inputs: int, outputs: int, **options: Any) -> keras.layers.Dense:
         layer = keras.layers.Dense(outputs, dtype=self.dtype_policy, **options)
@@ -62,7 +64,7 @@ class Network(keras.Layer):
         return layer
 
     def recurrent(self, inputs: int, width: int, **options: Any) -> keras.layers.RNN:
-        kind = keras.layers.GRU if self.settings.network == "gru" else UnrolledLSTM
+        kind = keras.layers.GRU if self.settings.network == "gru" else FastLSTM
         # Keras's defaults meet cuDNN's conditions.
         use_cudnn = "auto" if self.engine.cudnn else False
         layer = kind(width, use_cudnn=use_cudnn, dtype=self.dtype_policy, **options)

@@ -87,10 +87,10 @@ class NextWordNetwork(Network):
             return cross_entropy(self.logits(known), targets, weights)
         known = self._project(known)
         words, corrections = self.sampler.draw()
-        others = tf.matmul(known, self.rows(self.output_table, words), transpose_b=True)
+        others = tf.matmul(known, self.rows(self.output_table, words, training), transpose_b=True)
         others = tf.cast(others, tf.float32) + (tf.gather(self.bias.value, words) + corrections)
         others = tf.where(targets[:, None] == words, -1e9, others)  # the target counts once
-        own = tf.cast(known * self.rows(self.output_table, targets), tf.float32)
+        own = tf.cast(known * self.rows(self.output_table, targets, training), tf.float32)
         own = tf.reduce_sum(own, axis=1) + tf.gather(self.bias.value, targets)
         logits = tf.concat([own[:, None], others], axis=1)  # [targets, 1 + samples]
         return cross_entropy(logits, tf.zeros_like(targets), weights)
@@ -122,10 +122,10 @@ class ForwardNetwork(NextWordNetwork):
         self, ids: tf.Tensor, state: State, training: bool = False, mask: tf.Tensor | None = None
     ) -> tuple[tf.Tensor, State]:
         """[rows, steps] to [rows, steps, width]."""
-        x = self.dropout(self.rows(self.embedding, ids), training=training)
+        x = self.dropout(self.rows(self.embedding, ids, training), training=training)
         after: State = []
         for layer, before in self._layers_with(state):
-            x, *parts = layer(x, initial_state=before, mask=mask)
+            x, *parts = layer(x, initial_state=before, mask=mask, training=training)
             x = self.dropout(x, training=training)
             after += parts
         return x, after
@@ -193,9 +193,9 @@ class PrefixNetwork(NextWordNetwork):
     def _run(self, windows: tf.Tensor, training: bool = False) -> tf.Tensor:
         """[rows, context] to [rows, width]."""
         windows = tf.ensure_shape(windows, [None, self.settings.model.context])
-        x = self.dropout(self.rows(self.embedding, windows), training=training)
+        x = self.dropout(self.rows(self.embedding, windows, training), training=training)
         for layer in self.stack:
-            x = self.dropout(layer(x), training=training)
+            x = self.dropout(layer(x, training=training), training=training)
         return x
 
     def read_all(self, ids: tf.RaggedTensor) -> tf.Tensor:

@@ -72,18 +72,17 @@ class NgramClassifier(Classifier):
         self.ratios.assign(np.pad(ratios[:, -self.outputs :], [(RESERVED, 0), (0, 0)]))
 
     def scores(self, ids: tf.RaggedTensor, training: bool) -> tf.Tensor:
-        rows = ids.values
-        evidence = self.rows(self.ratios, rows) * (self.rows(self.adjustments, rows) + _PRIOR)
-        evidence = self.dropout(evidence, training=training)
+        weights = self.rows(self.adjustments, ids.values, training) + _PRIOR
+        evidence = self.dropout(self.rows(self.ratios, ids.values) * weights, training=training)
         # Dividing by the root of their number keeps long and short texts on one scale.
         pooled = tf.math.unsorted_segment_sqrt_n(evidence, ids.value_rowids(), ids.nrows())
         return pooled + self.bias.value
 
     def rows_of(self, ngrams: tf.RaggedTensor) -> tf.RaggedTensor:
         """Buckets to table rows, in the graph. Training looks them up faster, in an array."""
-        buckets = tf.cast(ngrams.values, tf.int32)
-        rows = tf.searchsorted(self.buckets.value, buckets, side="right") - 1
-        known = tf.gather(self.buckets.value, rows) == buckets
+        buckets, listed = tf.cast(ngrams.values, tf.int32), tf.convert_to_tensor(self.buckets.value)
+        rows = tf.searchsorted(listed, buckets, side="right") - 1
+        known = tf.gather(listed, rows) == buckets
         return ngrams.with_values(tf.where(known, rows, UNKNOWN))
 
     def batches(

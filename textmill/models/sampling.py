@@ -1,39 +1,54 @@
-"""Choosing one next token for each row."""
+"""Choosing one next token for each row. A row's own values are columns: [rows, 1]."""
 
-import numpy as np
+from typing import NamedTuple
+
 import tensorflow as tf
 
-FORBIDDEN = -1e9
+from textmill.schemas.signatures import USUAL_CANDIDATES
 
 
-def sample(
-    logits: tf.Tensor,  # [rows, vocabulary]
-    temperature: tf.Tensor,  # [rows], like those below
-    top_k: tf.Tensor,
-    top_p: tf.Tensor,
-    chance: tf.Tensor,  # uniform on [0, 1)
-) -> tf.Tensor:
-    """Draw from the best `top_k` tokens, and of those from the best that hold `top_p` together."""
-    best, ids = tf.math.top_k(logits, tf.maximum(tf.reduce_max(top_k), 1))
-    scaled = (best - best[:, :1]) / tf.maximum(temperature, 1e-6)[:, None]
-    places = tf.range(tf.shape(best)[1])
-    allowed = (places < top_k[:, None]) & (best > FORBIDDEN / 2)
-    weights = tf.where(allowed, tf.exp(scaled), 0.0)
-    before = tf.cumsum(weights, axis=1, exclusive=True)
-    kept = before < top_p[:, None] * tf.reduce_sum(weights, axis=1, keepdims=True)
-    running = tf.cumsum(tf.where(kept, weights, 0.0), axis=1)
-    place = tf.reduce_sum(tf.cast(running < chance[:, None] * running[:, -1:], tf.int32), axis=1)
-    return tf.gather(ids, place, batch_dims=1)
+class Sampler(NamedTuple):
+    """Draws from the best `top_k` tokens, and of those from the best that hold `top_p` together."""
+
+    coldness: tf.Tensor
+    in_top_k: tf.Tensor  # [rows, candidates]
+    top_p: tf.Tensor
+
+    @classmethod
+    def of(
+        cls, temperature: tf.Tensor, top_k: tf.Tensor, top_p: tf.Tensor, words: int
+    ) -> "Sampler":
+        top_k = tf.where(temperature > 0, tf.where(top_k > 0, top_k, words), 1)
+        candidates = tf.minimum(tf.maximum(tf.reduce_max(top_k), USUAL_CANDIDATES), words)
+        in_top_k = tf.cast(tf.range(candidates) < top_k, tf.float32)
+        return cls(1 / tf.clip_by_value(temperature, 1e-6, 1e6), in_top_k, top_p)
+
+    def draw(self, logits: tf.Tensor, chance: tf.Tensor) -> tf.Tensor:
+        """`chance` is uniform on [0, 1)."""
+        best, ids = tf.math.top_k(logits, tf.shape(self.in_top_k)[1])
+        weights = tf.exp((best - _largest(best)) * self.coldness) * self.in_top_k
+        running = tf.cumsum(weights, axis=1)
+        kept = tf.cast(running - weights < self.top_p * _largest(running), tf.float32)
+        passed = tf.cast(running < chance * _largest(running * kept), tf.int32)
+        return tf.gather(ids, tf.reduce_sum(passed, axis=1, keepdims=True), batch_dims=1)
 
 
-def discourage_repeats(
-    logits: tf.Tensor, recent: tf.Tensor, length: int, rows: tf.Tensor
-) -> tf.Tensor:
-    """In the chosen rows, all but rule out a token that repeats a run of `length` in `recent`."""
-    starts = np.arange(recent.shape[1] - length + 1)
-    runs = tf.gather(recent, starts[:, None] + np.arange(length), axis=1)  # [rows, starts, length]
-    repeats = tf.reduce_all(runs[:, :, :-1] == recent[:, None, 1 - length :], axis=2)
-    found = tf.where(repeats & rows[:, None], name="repeats")
-    tokens = tf.cast(tf.gather_nd(runs[:, :, -1], found), tf.int64)
-    penalties = tf.fill(tf.shape(tokens), -1e3)
-    return tf.tensor_scatter_nd_add(logits, tf.stack([found[:, 0], tokens], axis=1), penalties)
+def _largest(values: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_max(values, axis=1, keepdims=True)
+
+
+class Echoes(NamedTuple):
+    """Notices when a row is about to repeat itself. Both fields are [rows, memory]."""
+
+    recent: tf.Tensor  # the last tokens, newest first
+    streaks: tf.Tensor  # for each, how many before it match those before the next token
+
+    def after(self, ids: tf.Tensor) -> "Echoes":
+        streaks = (self.streaks + 1) * tf.cast(self.recent == ids, tf.int32)
+        return Echoes(tf.concat([ids, self.recent[:, :-1]], axis=1), streaks)
+
+    def discourage(self, logits: tf.Tensor, length: int, strength: tf.Tensor) -> tf.Tensor:
+        """Lower the logit of each token that would complete a repeated run of `length`."""
+        penalties = tf.cast(self.streaks >= length - 1, tf.float32) * strength
+        rows = tf.cumsum(tf.ones_like(self.recent), exclusive=True)
+        return tf.tensor_scatter_nd_sub(logits, tf.stack([rows, self.recent], axis=2), penalties)

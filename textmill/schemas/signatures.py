@@ -16,6 +16,9 @@ GENERATE_DEFAULTS: dict[str, Any] = {
     "seed": 0,
 }
 
+# Any `top_k` up to this runs the same loop, so XLA compiles it once.
+USUAL_CANDIDATES = 64
+
 
 def text_input(settings: Settings, name: str = "text") -> str:
     """A model of morphemes says so in its signatures, so that nobody sends it raw text."""

@@ -3,7 +3,8 @@
 import random
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from textmill.schemas.job import DEFAULT_WORKSPACE
 from textmill.schemas.metrics import score_metrics
 from textmill.schemas.settings import Task
 from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
+from textmill.serving.compiled import compile_generate, compiling_pays
 from textmill.serving.versions import Versions, read_card
 from textmill.serving.workspace import Workspace
 from textmill.text.morphemes import split_morphemes
@@ -86,14 +88,21 @@ class Model:
         self.card = read_card(path)
         import tensorflow as tf  # after the card, so that a mistake is reported at once
 
-        self.saved_model = tf.saved_model.load(str(path))
+        with tf.device("CPU"):  # one small step after another gains nothing from a GPU
+            self.saved_model = tf.saved_model.load(str(path))
         self._tensor = tf.constant
 
     def call(self, signature: str, **inputs: Any) -> dict[str, np.ndarray]:
         """Call a signature with its inputs exactly as given."""
-        tensors = {name: self._tensor(value) for name, value in inputs.items()}
-        outputs = self.saved_model.signatures[signature](**tensors)
+        function = self.saved_model.signatures[signature]
+        if signature == "generate" and compiling_pays(self.card.settings, inputs["top_k"]):
+            function = self._compiled_generate
+        outputs = function(**{name: self._tensor(value) for name, value in inputs.items()})
         return {name: value.numpy() for name, value in outputs.items()}
+
+    @cached_property
+    def _compiled_generate(self) -> Callable[..., dict]:
+        return compile_generate(self.saved_model, self.card.settings)
 
     def prepare(self, text: str) -> str:
         """Do to text what the pipeline did before the graph saw it."""

@@ -47,10 +47,14 @@ class Vocabulary:
         return tokens.with_values(ids)
 
     @cached_property
-    def spelling_tensor(self) -> tf.Variable:
+    def spelling_variable(self) -> tf.Variable:
         """A variable, so that the export holds it once."""
         with tf.init_scope():
             return tf.Variable(self.spellings, trainable=False)
+
+    @property
+    def spelling_tensor(self) -> tf.Tensor:
+        return tf.convert_to_tensor(self.spelling_variable)
 
     @cached_property
     def spellings(self) -> list[str]:
