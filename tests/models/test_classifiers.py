@@ -9,9 +9,12 @@ from textmill.models.calibration import fit_sharpness
 from textmill.models.device import PORTABLE
 from textmill.models.export import classifier_signatures, trace
 from textmill.models.fitting import ClassifyTask
+from textmill.models.ngram_classifier import NgramClassifier
 from textmill.models.sizing import fit_to_corpus
 from textmill.models.training import TrainingLoop
 from textmill.pipeline.config import load_settings
+from textmill.text.marks import RESERVED, UNKNOWN
+from textmill.text.ngrams import BUCKETS
 from textmill.text.vocabulary import Vocabulary
 
 WORDS = Vocabulary(["red", "green", "blue", "a", "very"], "word")
@@ -50,6 +53,17 @@ def test_each_network_learns_and_serves_raw_text(tmp_path, options):
     alone = classify(tf.constant(["a green"]))["probabilities"]
     np.testing.assert_allclose(found["probabilities"][1], alone[0], atol=1e-5)
     np.testing.assert_allclose(np.sum(found["probabilities"], axis=1), 1, atol=1e-5)
+
+
+def test_the_export_finds_each_ngrams_row():
+    random = np.random.default_rng(0)
+    buckets = np.unique([0, 31, 32, BUCKETS - 1, *random.integers(0, 300, 100)]).astype(np.int32)
+    settings = load_settings(None, None, {"task": "classify"})
+    network = NgramClassifier(settings, fit_to_corpus(settings, 9, 0)[0], PORTABLE, "ab", buckets)
+    asked = [*range(400), BUCKETS - 2, BUCKETS - 1]
+    rows = {bucket: row for row, bucket in enumerate(buckets, start=RESERVED)}
+    found = network.rows_of(tf.ragged.constant([asked])).values.numpy()
+    assert found.tolist() == [rows.get(bucket, UNKNOWN) for bucket in asked]
 
 
 def test_calibration_undoes_overconfidence():

@@ -102,8 +102,7 @@ def test_each_word_keeps_its_weights_in_a_warm_start(tmp_path):
     np.testing.assert_array_equal(new.stack[1].get_weights()[0], old.stack[1].get_weights()[0])
 
 
-def test_a_large_corpus_streams_in_bounded_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(dataset, "BLOCK_VALUES", 100)
+def test_a_large_corpus_streams_in_bounded_blocks(tmp_path):
     with tf.io.TFRecordWriter(str(tmp_path / "packs"), "GZIP") as writer:
         for key in range(50):
             example = tf.train.Example()
@@ -112,6 +111,6 @@ def test_a_large_corpus_streams_in_bounded_blocks(tmp_path, monkeypatch):
                 feature[f"{name}$ragged_values"].int64_list.value.extend(values)
             feature["label$ragged_values"].bytes_list.value.append(b"")
             writer.write(example.SerializeToString())
-    blocks = list(dataset.Dataset([str(tmp_path / "*")]).blocks(seed=1))
+    blocks = list(dataset.Dataset([str(tmp_path / "*")], 100).blocks(seed=1))
     assert [len(block.ids) for block in blocks] == [100] * 10
     assert sorted(key for block in blocks for key in block.keys) == list(range(50))

@@ -73,7 +73,7 @@ def corpus(settings):
 
 
 def dataset(settings):
-    in_memory = Dataset([])
+    in_memory = Dataset([], 0)
     in_memory._whole = corpus(settings)
     return in_memory
 

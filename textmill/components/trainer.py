@@ -13,6 +13,7 @@ from textmill.components.served_model import read_standing
 from textmill.components.transform import read_vocabulary
 from textmill.models.dataset import Dataset
 from textmill.models.fitting import fit
+from textmill.models.sizing import block_values
 from textmill.models.warm_start import WarmStart
 from textmill.schemas.card import Training
 from textmill.schemas.errors import RejectedError
@@ -44,8 +45,8 @@ def run_fn(arguments: FnArgs) -> None:
         training = fit(
             settings,
             read_vocabulary(arguments.transform_graph_path, settings),
-            Dataset(arguments.train_files),
-            Dataset(arguments.eval_files),
+            Dataset(arguments.train_files, block_values(settings)),
+            Dataset(arguments.eval_files, block_values(settings)),
             start,
             standing.checkpoint_path,
             arguments.serving_model_dir,

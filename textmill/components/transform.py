@@ -14,7 +14,8 @@ from textmill.text.tokenizer import shorten, tokenize
 from textmill.text.vocabulary import Vocabulary
 
 _VOCABULARY, _COUNTS, _ATTACHED_COUNTS = "vocabulary", "counts", "attached_counts"
-_FORMAT = "tfrecord_gzip"  # the text format drops tokens that hold a line break
+# tft's text format drops a line break, and its other format takes a second to load each time.
+_LINE_BREAK = MASKED + "n"
 _STAND_IN = b"49d0cd50-04bb-48c0-bc6f-5b575dce351a"  # what tft writes in an empty vocabulary
 
 
@@ -59,6 +60,7 @@ def preprocessing_fn(inputs: dict[str, tf.RaggedTensor], custom_config: dict) ->
 
 def _token_ids(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
     tokens = shorten(tokenize(texts, settings), settings)
+    tokens = tokens.with_values(tf.where(tokens.values == "\n", _LINE_BREAK, tokens.values))
     limits = {
         "top_k": settings.text.vocabulary_size,
         "frequency_threshold": settings.text.min_count,
@@ -69,22 +71,21 @@ def _token_ids(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
         marked = tf.boolean_mask(morphemes, tf.strings.substr(morphemes, 0, 1) == ATTACHED)
         _gather(tokenize(marked, settings), _ATTACHED_COUNTS, store_frequency=True)
         _gather(tokens, _COUNTS, store_frequency=True, **limits)
-    ranks = tft.apply_vocabulary(
-        tokens.values, vocabulary, default_value=UNKNOWN - RESERVED, file_format=_FORMAT
-    )
+    ranks = tft.apply_vocabulary(tokens.values, vocabulary, default_value=UNKNOWN - RESERVED)
     return tokens.with_values(ranks + RESERVED)
 
 
 def _gather(tokens: tf.RaggedTensor, name: str, **options: int) -> tf.Tensor:
     unmasked = tf.boolean_mask(tokens.values, tokens.values != MASKED)
-    return tft.vocabulary(unmasked, vocab_filename=name, file_format=_FORMAT, **options)
+    return tft.vocabulary(unmasked, vocab_filename=name, **options)
 
 
 def read_vocabulary(transform_graph: str, settings: Settings) -> Vocabulary:
     def read(name: str) -> list[str]:
         path = tft.TFTransformOutput(transform_graph).vocabulary_file_by_name(name)
-        batches = tf.data.TFRecordDataset(path, "GZIP").batch(10_000).as_numpy_iterator()
-        return [line.decode() for lines in batches for line in lines if _STAND_IN not in line]
+        with tf.io.gfile.GFile(path, "rb") as file:
+            lines = file.read().split(b"\n")[:-1]
+        return [line.decode().replace(_LINE_BREAK, "\n") for line in lines if _STAND_IN not in line]
 
     def counts(name: str) -> dict[str, int]:
         return {token: int(n) for n, token in (line.split(" ", 1) for line in read(name))}

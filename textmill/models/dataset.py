@@ -8,7 +8,6 @@ import tensorflow as tf
 
 from textmill.schemas import features
 
-BLOCK_VALUES = 16_000_000
 _SHUFFLED_PACKS = 256
 
 
@@ -37,13 +36,16 @@ class Block:
     def take(self, records: np.ndarray) -> "Block":
         counts = self.counts[records]
         shifts = np.cumsum(self.counts)[records] - np.cumsum(counts)
-        positions = np.repeat(shifts, counts) + np.arange(counts.sum())
+        positions = np.repeat(shifts.astype(np.int32), counts)
+        positions += np.arange(len(positions), dtype=np.int32)
         return Block(
             self.ids[positions],
             counts,
             self.keys[records],
             self.labels[records],
-            self.prefixes[positions],
+            self.prefixes[positions]
+            if self.prefixes.size
+            else np.zeros((len(positions), 0), np.int32),
         )
 
 
@@ -57,7 +59,8 @@ def _parse(example: tf.Tensor) -> dict[str, tf.Tensor]:
 
 
 class Dataset:
-    def __init__(self, patterns: Sequence[str]) -> None:
+    def __init__(self, patterns: Sequence[str], block_values: int) -> None:
+        self._block_values = block_values
         self._files = sorted(path for pattern in patterns for path in tf.io.gfile.glob(pattern))
         self._whole: Block | None = None
 
@@ -85,8 +88,8 @@ class Dataset:
         examples = tf.data.TFRecordDataset(files, compression_type="GZIP")
         packs: list[dict[str, np.ndarray]] = []
         size = 0
-        for pack in examples.shuffle(_SHUFFLED_PACKS, seed).map(_parse).as_numpy_iterator():
-            if size >= BLOCK_VALUES:
+        for pack in examples.shuffle(_SHUFFLED_PACKS, seed).map(_parse, 2).as_numpy_iterator():
+            if size >= self._block_values:
                 yield Block.of(packs), False
                 packs, size = [], 0
             packs.append(pack)

@@ -31,7 +31,7 @@ _CLASSIFIERS = {
 
 
 class NextWordTask:
-    validation_ids = 30_000  # enough to rank weights, and the full softmax is slow
+    validation_ids = 20_000  # enough to rank weights, and the full softmax is slow
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary, train: Dataset) -> None:
         self._settings, self._vocabulary = settings, vocabulary

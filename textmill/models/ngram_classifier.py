@@ -6,6 +6,7 @@ has to adjust that.
 
 import dataclasses
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 import keras
 import numpy as np
@@ -27,11 +28,11 @@ _PRIOR = 0.4  # every weight is offset by this, so an untrained model is naive B
 
 def common_buckets(train: Dataset, outputs: int, min_count: int) -> np.ndarray:
     """The n-grams worth a weight, in order."""
-    records_with = sum(np.bincount(block.ids, minlength=BUCKETS) for block in train.blocks())
-    counts = np.asarray(records_with)
+    counts = reduce(np.add, (np.bincount(block.ids, minlength=BUCKETS) for block in train.blocks()))
     common = np.flatnonzero(counts >= min_count)
-    commonest = np.argsort(-counts[common], kind="stable")[: _MOST_WEIGHTS // outputs]
-    return np.sort(common[commonest]).astype(np.int32)
+    if len(common) > (most := _MOST_WEIGHTS // outputs):
+        common = np.sort(common[np.argsort(-counts[common], kind="stable")[:most]])
+    return common.astype(np.int32)
 
 
 class NgramClassifier(Classifier):
@@ -47,20 +48,24 @@ class NgramClassifier(Classifier):
     ) -> None:
         super().__init__(settings, architecture, engine, classes)
         shape = (RESERVED + len(buckets), self.outputs)
-        self.buckets = self.add_weight(shape[:1], "zeros", "int32", trainable=False, name="buckets")
-        self.buckets.assign(np.concatenate([np.arange(-RESERVED, 0), buckets]))
         self.ratios = self.add_weight(shape, "zeros", trainable=False, name="ratios")
         self.adjustments = self.add_table("adjustments", shape, 0)
         self.bias = self.add_weight([self.outputs], "zeros", name="bias")
         self._row_of = np.full(BUCKETS, UNKNOWN, np.int32)
         self._row_of[buckets] = np.arange(RESERVED, shape[0])
+        # For the export, in a sixteenth of the space: for each 32 buckets, which have a row, and
+        # the first of those rows.
+        bits = np.packbits(self._row_of != UNKNOWN, bitorder="little").view(np.uint32)
+        counts = np.bincount(buckets // 32, minlength=len(bits))
+        self.index = self.add_weight((2, len(bits)), "zeros", "int32", trainable=False)
+        self.index.assign(np.array([bits.view(np.int32), RESERVED + np.cumsum(counts) - counts]))
 
     def tables(self) -> dict[str, keras.Variable]:
         return {"adjustments": self.adjustments}
 
     def count_ratios(self, train: Dataset) -> None:
         """For each n-gram and class: the log of how much likelier it is there than elsewhere."""
-        rows, classes = self.buckets.shape[0], len(self.classes)
+        rows, classes = self.ratios.shape[0], len(self.classes)
         counts = np.zeros((rows, classes))
         for block in train.blocks():
             cells = self._row_of[block.ids] * classes + np.repeat(self.answers(block), block.counts)
@@ -80,10 +85,11 @@ class NgramClassifier(Classifier):
 
     def rows_of(self, ngrams: tf.RaggedTensor) -> tf.RaggedTensor:
         """Buckets to table rows, in the graph. Training looks them up faster, in an array."""
-        buckets, listed = tf.cast(ngrams.values, tf.int32), tf.convert_to_tensor(self.buckets.value)
-        rows = tf.searchsorted(listed, buckets, side="right") - 1
-        known = tf.gather(listed, rows) == buckets
-        return ngrams.with_values(tf.where(known, rows, UNKNOWN))
+        buckets, index = tf.cast(ngrams.values, tf.int32), tf.convert_to_tensor(self.index.value)
+        bits, first = (tf.gather(index[n], tf.bitwise.right_shift(buckets, 5)) for n in (0, 1))
+        up_to_own = tf.bitwise.left_shift(bits, 31 - (buckets & 31))  # its own is the sign bit
+        earlier = tf.cast(tf.raw_ops.PopulationCount(x=up_to_own), tf.int32) - 1
+        return ngrams.with_values(tf.where(up_to_own < 0, first + earlier, UNKNOWN))
 
     def batches(
         self, block: Block, schedule: Schedule, random: np.random.Generator

@@ -13,6 +13,7 @@ from textmill.text.tokenizer import tokenize
 from textmill.text.vocabulary import Vocabulary
 
 _LOGITS_AT_ONCE = 2_000_000  # about what stays in a CPU's cache
+_LEAST_CHANCE = 1e-37  # where float32 ends
 _SUMS = ("log_probability", "trivial_log_probability", "word_gain", "top1", "top3", "tokens")
 
 
@@ -50,24 +51,24 @@ class Scorer:
         return tf.math.segment_sum(scores, targets.value_rowids())
 
     def _score_tokens(self, known: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
-        log_probabilities = tf.nn.log_softmax(self._network.logits(known))  # [tokens, vocabulary]
-        own = tf.gather(log_probabilities, targets, batch_dims=1)
-        trivial = tf.math.log(tf.gather(self._frequencies, targets))
+        chances = tf.nn.softmax(self._network.logits(known))  # [tokens, vocabulary]
+        chance = tf.maximum(tf.gather(chances, targets, batch_dims=1), _LEAST_CHANCE)
+        own, trivial = tf.math.log(chance), tf.math.log(tf.gather(self._frequencies, targets))
 
         # Lines of even length make their ends easy to predict even where the words are random,
         # so the gain over word frequencies is taken on words alone, given that a word comes.
-        ending = tf.reduce_sum(tf.exp(tf.gather(log_probabilities, self._ends, axis=1)), axis=1)
-        gain = own - tf.math.log(tf.maximum(1 - ending, tf.exp(own)))
+        ending = tf.reduce_sum(tf.gather(chances, self._ends, axis=1), axis=1)
+        gain = own - tf.math.log(tf.maximum(1 - ending, chance))
         gain -= trivial - np.log1p(-self._frequencies[self._ends].sum())
         gain = tf.where(tf.reduce_any(targets[:, None] == self._ends, axis=1), 0.0, gain)
 
         # The unknown word is never offered, so it is never a hit and takes no place.
-        best = tf.math.top_k(log_probabilities, k=4).indices
-        offered = best != UNKNOWN
-        places = tf.cumsum(tf.cast(offered, tf.int32), axis=1)
-        found = offered & (best == targets[:, None])
-        hits = [tf.cast(tf.reduce_any(found & (places <= k), axis=1), tf.float32) for k in (1, 3)]
-        return tf.stack([own, trivial, gain, *hits, tf.ones_like(own)], axis=1)
+        def hit(places: int) -> tf.Tensor:
+            within, one_more = (tf.math.in_top_k(targets, chances, k) for k in (places, places + 1))
+            found = tf.where(chances[:, UNKNOWN] > chance, one_more, within)
+            return tf.cast(found & (targets != UNKNOWN), tf.float32)
+
+        return tf.stack([own, trivial, gain, hit(1), hit(3), tf.ones_like(own)], axis=1)
 
     def _spelling_bits(self, unknown: tf.RaggedTensor) -> tf.Tensor:
         """What it costs to spell each row's unknown words, by the vocabulary's byte frequencies."""

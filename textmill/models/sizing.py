@@ -61,6 +61,11 @@ def _classify(settings: Settings, records: int) -> dict:
     return chosen
 
 
+def block_values(settings: Settings) -> int:
+    """Ids in memory at once. Only n-grams train so fast that reading them again would show."""
+    return 24_000_000 if settings.network == "ngrams" else 4_000_000
+
+
 def fit_to_corpus(settings: Settings, targets: int, words: int) -> tuple[Architecture, Schedule]:
     if settings.task == "classify":
         chosen = _classify(settings, targets)

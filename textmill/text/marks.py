@@ -16,6 +16,7 @@ UNSPACED = (
     r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
     r"、-〿ー・！-／：-＠［-｀｛-･ｰﾞﾟ"
 )
-SPACE = r"\p{Z}\t\v\f\x1c-\x1f\x85"
+CONTROL_SPACE = r"\t\v\f\x1c-\x1f\x85"
+SPACE = rf"\p{{Z}}{CONTROL_SPACE}"
 # RE2 cannot subtract one class from another, so this lists all that a letter is not.
 LETTER = rf"[^\p{{P}}\p{{S}}\p{{Z}}\p{{Cc}}{UNSPACED}]"

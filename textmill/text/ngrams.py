@@ -9,8 +9,8 @@ from textmill.text.tokenizer import SPLITTERS, clean, shorten
 BUCKETS = 2**24
 _WORD_ORDER = 3
 _CHARACTER_ORDER = 4
-# Character n-grams matter in short texts. Past this length words say as much, at a tenth the cost.
-_CHARACTERS = 200
+# Only a text this short gets character n-grams. Past it words say as much, at a tenth the cost.
+_SHORT = 300
 _MULTIPLIER = 1_000_003
 _PRIME = 2**40 - 87  # times the multiplier, it stays inside int64
 
@@ -50,28 +50,30 @@ def prefix_windows(inputs: tf.RaggedTensor, width: int) -> tf.Tensor:
     return windows_ending_at(inputs, tf.range(tf.size(inputs, out_type=tf.int64)), width)
 
 
-def _hash_runs(items: tf.RaggedTensor, order: int) -> list[tf.RaggedTensor]:
-    """The bucket of each run of 1 to `order` items inside a row."""
-    values, rows = items.values, items.value_rowids()
+def _hash_runs(items: tf.RaggedTensor, order: int) -> tf.RaggedTensor:
+    """The distinct buckets of each row's runs of 1 to `order` items."""
+    values, rows, count = items.values, items.value_rowids(), tf.size(items.values)
     hashes, found = tf.zeros_like(values), []
     for extra in range(order):
-        count = tf.maximum(tf.size(values) - extra, 0)
-        hashes = (hashes[:count] + values[extra:] + 1) * _MULTIPLIER % _PRIME
-        buckets = tf.boolean_mask(hashes % BUCKETS, rows[:count] == rows[extra:])
-        lengths = tf.maximum(items.row_lengths() - extra, 0)
-        found.append(tf.RaggedTensor.from_row_lengths(buckets, lengths, validate=False))
-    return found
+        last, last_rows = (tf.pad(flat + 1, [[0, extra]])[extra:] for flat in (values, rows))
+        # A run that would leave its row stays the shorter one, and is dropped as a repeat.
+        hashes = tf.where(last_rows == rows + 1, (hashes + last) * _MULTIPLIER % _PRIME, hashes)
+        found.append(rows * BUCKETS + (hashes & (BUCKETS - 1)))
+    distinct, _ = tf.unique(tf.reshape(tf.stack(found, axis=1), [count * order]))
+    # They are in order by row, though not inside one, and that is all this search needs.
+    starts = tf.searchsorted(distinct, tf.range(items.nrows() + 1) * BUCKETS, out_type=tf.int64)
+    return tf.RaggedTensor.from_row_splits(distinct & (BUCKETS - 1), starts, validate=False)
 
 
 def hashed_ngrams(text: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
-    """The distinct word and character n-grams of each text: [texts, (buckets)]."""
+    """The buckets of each text's distinct word and character n-grams: [texts, (buckets)]."""
     cleaned = clean(text, settings)
     tokens = shorten(SPLITTERS[settings.text.tokenizer](cleaned), settings)
     words = tokens.with_values(tf.strings.to_hash_bucket_fast(tokens.values, _PRIME))
-    opening = tf.strings.substr(" " + cleaned + " ", 0, _CHARACTERS, unit="UTF8_CHAR")
-    characters = tf.cast(tf.strings.unicode_decode(opening, "UTF-8"), tf.int64)
-    runs = tf.concat(_hash_runs(words, _WORD_ORDER) + _hash_runs(characters, _CHARACTER_ORDER), 1)
-    distinct, _ = tf.unique(runs.value_rowids() * BUCKETS + runs.values)
-    return tf.RaggedTensor.from_value_rowids(
-        distinct % BUCKETS, distinct // BUCKETS, runs.nrows(), validate=False
+    is_short = tf.strings.length(cleaned, "UTF8_CHAR") <= _SHORT
+    characters = tf.strings.unicode_decode(tf.where(is_short, " " + cleaned + " ", ""), "UTF-8")
+    runs = (
+        _hash_runs(words, _WORD_ORDER),
+        _hash_runs(tf.cast(characters, tf.int64), _CHARACTER_ORDER),
     )
+    return tf.concat(runs, axis=1)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from textmill.schemas.settings import Settings
-from textmill.text.marks import ANY_MARK, GAP, GLUE, LETTER, MASKED, SPACE, UNSPACED
+from textmill.text.marks import ANY_MARK, CONTROL_SPACE, GAP, GLUE, LETTER, MASKED, SPACE, UNSPACED
 from textmill.text.secrets import SECRET
 
 _replace = tf.strings.regex_replace
@@ -13,6 +13,7 @@ _replace = tf.strings.regex_replace
 _KERAS_FILTER = r'[!"#$%&()*+,\-./:;<=>?@\[\\\]^_`{|}~\t\n]'
 _WORD = rf"{LETTER}+(?:['’_-]{LETTER}+|[.,:]\d{LETTER}*)*"
 _ALONE = rf"[{UNSPACED}]\p{{M}}*|[\n{MASKED}]"
+_ODD_SPACE = rf"[^\P{{Z}} ]|[{CONTROL_SPACE}]"  # leaving plain ones alone saves a match a word
 _FLAG = r"[\x{1F1E6}-\x{1F1FF}]{2}"
 _EMOJI_PART = r"[\p{M}\x{1F3FB}-\x{1F3FF}]|\x{200D}\p{So}"
 _SYMBOL = rf"{_FLAG}|[^ {GAP}](?:{_EMOJI_PART})*"
@@ -25,7 +26,7 @@ def _split_on_spaces(text: tf.Tensor) -> tf.RaggedTensor:
 
 def _words(text: tf.Tensor) -> tf.RaggedTensor:
     """Words and single symbols. Symbols carry their spacing, so the text can be rebuilt."""
-    text = _replace(text, rf"[{SPACE}]+", " ")
+    text = _replace(text, rf"[{SPACE}]{{2,}}|{_ODD_SPACE}", " ")
     text = _replace(text, r" ?\n ?", "\n")
     # Where spaces are not the rule, one is a token.
     text = _replace(text, f"([{UNSPACED}]) ", rf"\1{GAP}")
@@ -33,10 +34,18 @@ def _words(text: tf.Tensor) -> tf.RaggedTensor:
     # Text repeats itself, so cutting each distinct chunk once saves most of the work.
     chunks = _split_on_spaces(_replace(text, r"\n", " \n "))
     distinct, positions = tf.unique(chunks.flat_values)
-    cut = _replace(distinct, rf"({_WORD}|{_ALONE}|{GAP})|({_SYMBOL})", rf" \1{GLUE}\2{GLUE} ")
-    # A word got an empty pair of glue marks, and a chunk touches nothing at its ends.
-    cut = _replace(cut, rf"{GLUE}{GLUE}|^ {GLUE}|{GLUE} $", "")
-    return chunks.with_values(tf.gather(_split_on_spaces(cut), positions)).merge_dims(1, 2)
+    return chunks.with_values(tf.gather(_cut(distinct), positions)).merge_dims(1, 2)
+
+
+def _cut(chunks: tf.Tensor) -> tf.RaggedTensor:
+    """No pattern here has a group, since RE2 is several times slower with one."""
+    unglued = f"{_WORD}|{_ALONE}|{GAP}"
+    pieces = _split_on_spaces(_replace(chunks, f"{unglued}|{_SYMBOL}", r"\0 "))
+    is_symbol = ~tf.strings.regex_full_match(pieces.values, unglued)
+    chunk = tf.pad(pieces.value_rowids(), [[1, 1]], constant_values=-1)
+    touches = chunk[1:] == chunk[:-1]
+    left, right = (tf.where(is_symbol & side, GLUE, "") for side in (touches[:-1], touches[1:]))
+    return pieces.with_values(tf.strings.join([left, pieces.values, right]))
 
 
 def _characters(text: tf.Tensor) -> tf.RaggedTensor:
@@ -44,7 +53,7 @@ def _characters(text: tf.Tensor) -> tf.RaggedTensor:
 
 
 def _whitespace(text: tf.Tensor) -> tf.RaggedTensor:
-    return _split_on_spaces(_replace(_replace(text, rf"[\n{MASKED}]", r" \0 "), f"[{SPACE}]", " "))
+    return _split_on_spaces(_replace(_replace(text, rf"[\n{MASKED}]", r" \0 "), _ODD_SPACE, " "))
 
 
 def _keras(text: tf.Tensor) -> tf.RaggedTensor:
