@@ -5,6 +5,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from textmill.models.fusing import fused
+
 _MOST_UNROLLED = 64  # steps; a longer graph takes more time to build than it saves
 
 
@@ -23,7 +25,7 @@ class FastLSTM(keras.layers.LSTM):
         if training:
             outputs, state = self._unrolled(by_step, *initial_state)
         else:
-            outputs, state = self._fused(by_step, *initial_state, mask)
+            outputs, state = self._in_one_op(by_step, mask, *initial_state)
         return state[0], tf.transpose(outputs, [1, 0, 2]), state
 
     def _unrolled(self, by_step: tf.Tensor, output: tf.Tensor, memory: tf.Tensor) -> tuple:
@@ -38,7 +40,9 @@ class FastLSTM(keras.layers.LSTM):
         outputs = tf.reshape(outputs, [steps, -1, self.units])
         return outputs, [outputs[-1], memory]
 
-    def _fused(self, by_step: tf.Tensor, output: tf.Tensor, memory: tf.Tensor, mask: Any) -> tuple:
+    def _in_one_op(
+        self, by_step: tf.Tensor, mask: Any, output: tf.Tensor, memory: tf.Tensor
+    ) -> tuple:
         """Any number of steps in one op, which knows only float32 and whose gradient is wrong."""
         kernel, recurrent_kernel, bias = (tf.cast(w.value, tf.float32) for w in self.weights)
         no_peephole = tf.zeros([self.units])
@@ -61,6 +65,14 @@ class FastLSTM(keras.layers.LSTM):
         return histories[0], [tf.gather_nd(history, places) for history in histories]
 
 
+@fused
+def _gates(projected: tf.Tensor, recurrent: tf.Tensor, memory: tf.Tensor) -> tuple:
+    scores = tf.cast(projected, tf.float32) + tf.cast(recurrent, tf.float32)
+    enter, forget, new, show = tf.split(scores, 4, axis=1)
+    after = tf.sigmoid(forget) * tf.cast(memory, tf.float32) + tf.sigmoid(enter) * tf.tanh(new)
+    return tf.cast(tf.sigmoid(show) * tf.tanh(after), memory.dtype), tf.cast(after, memory.dtype)
+
+
 def _recur(
     projected: tf.Tensor, kernel: tf.Tensor, output: tf.Tensor, memory: tf.Tensor, steps: int
 ) -> tuple[tf.Tensor, tf.Tensor]:
@@ -70,9 +82,8 @@ def _recur(
     def run(projected: tf.Tensor, kernel: tf.Tensor) -> tuple:
         parts, outputs, last_memory = tf.split(projected, steps), [output], memory
         for part in parts:
-            enter, forget, new, show = tf.split(part + outputs[-1] @ kernel, 4, axis=1)
-            last_memory = tf.sigmoid(forget) * last_memory + tf.sigmoid(enter) * tf.tanh(new)
-            outputs.append(tf.sigmoid(show) * tf.tanh(last_memory))
+            last_output, last_memory = _gates(part, outputs[-1] @ kernel, last_memory)
+            outputs.append(last_output)
         results = [tf.concat(outputs[1:], 0), last_memory]
 
         def gradients(*upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -8,13 +8,16 @@ import tensorflow as tf
 
 from textmill.models.dataset import Block
 from textmill.models.device import Engine
+from textmill.models.fusing import fused
 from textmill.models.grouping import in_length_groups
 from textmill.models.network import Batch, Network, State, Totals, cross_entropy
-from textmill.models.softmax import WordSampler
+from textmill.models.softmax import WordSampler, sampled_totals
 from textmill.schemas.card import Architecture, Schedule
 from textmill.schemas.settings import Settings
 from textmill.text.marks import BOUNDARY, PADDING
 from textmill.text.ngrams import prefix_windows, windows_ending_at
+
+_scaled = fused(lambda x, factors: (x * tf.stop_gradient(factors),))
 
 
 class NextWordNetwork(Network):
@@ -82,18 +85,15 @@ class NextWordNetwork(Network):
         return tf.math.count_nonzero(batch["targets"])
 
     def loss(self, known: tf.Tensor, targets: tf.Tensor, training: bool) -> Totals:
-        weights = tf.cast(targets != PADDING, tf.float32)
         if not (training and self.sampler):
+            weights = tf.cast(targets != PADDING, tf.float32)
             return cross_entropy(self.logits(known), targets, weights)
         known = self._project(known)
         words, corrections = self.sampler.draw()
         others = tf.matmul(known, self.rows(self.output_table, words, training), transpose_b=True)
-        others = tf.cast(others, tf.float32) + (tf.gather(self.bias.value, words) + corrections)
-        others = tf.where(targets[:, None] == words, -1e9, others)  # the target counts once
-        own = tf.cast(known * self.rows(self.output_table, targets, training), tf.float32)
-        own = tf.reduce_sum(own, axis=1) + tf.gather(self.bias.value, targets)
-        logits = tf.concat([own[:, None], others], axis=1)  # [targets, 1 + samples]
-        return cross_entropy(logits, tf.zeros_like(targets), weights)
+        own = self.rows(self.output_table, targets, training), tf.gather(self.bias.value, targets)
+        offsets = tf.gather(self.bias.value, words) + corrections
+        return Totals(*sampled_totals(known, *own, others, offsets, targets, words))
 
     def _project(self, known: tf.Tensor) -> tf.Tensor:
         return self.projection(known) if self.projection else known
@@ -122,13 +122,19 @@ class ForwardNetwork(NextWordNetwork):
         self, ids: tf.Tensor, state: State, training: bool = False, mask: tf.Tensor | None = None
     ) -> tuple[tf.Tensor, State]:
         """[rows, steps] to [rows, steps, width]."""
-        x = self.dropout(self.rows(self.embedding, ids, training), training=training)
+        x = self._drop_units(self.rows(self.embedding, ids, training), training)
         after: State = []
         for layer, before in self._layers_with(state):
             x, *parts = layer(x, initial_state=before, mask=mask, training=training)
-            x = self.dropout(x, training=training)
+            x = self._drop_units(x, training)
             after += parts
         return x, after
+
+    def _drop_units(self, x: tf.Tensor, training: bool) -> tf.Tensor:
+        """A row loses the same units at every step, which takes far fewer random numbers."""
+        if not (training and self.architecture.dropout):
+            return x
+        return _scaled(x, self.dropout(tf.ones_like(x[:, :1]), training=True))[0]
 
     def read_all(self, ids: tf.RaggedTensor) -> tf.Tensor:
         known, _ = self._run(ids.to_tensor(), self.fresh_state(ids.nrows(tf.int32)))

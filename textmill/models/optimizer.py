@@ -16,6 +16,19 @@ def _merge_rows(gradient: tf.Tensor | tf.IndexedSlices) -> tf.Tensor | tf.Indexe
     return tf.IndexedSlices(sums, rows)
 
 
+def _adam(
+    weight: tf.Tensor, mean: tf.Tensor, square: tf.Tensor, gradient: tf.Tensor, *factors: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    clip, kept, size = factors
+    mean = _BETA_1 * mean + ((1 - _BETA_1) * clip) * gradient
+    square = _BETA_2 * square + ((1 - _BETA_2) * clip**2) * tf.square(gradient)
+    return kept * weight - size * mean * tf.math.rsqrt(square + _EPSILON**2), mean, square
+
+
+# Not for the rows of a table: their number changes, and XLA would compile for each.
+_fused_adam = tf.function(_adam, jit_compile=True, autograph=False)
+
+
 class LazyAdam:
     def __init__(self, weights: Sequence[tf.Variable], weight_decay: float) -> None:
         self._weights = weights
@@ -28,17 +41,19 @@ class LazyAdam:
     def apply(self, gradients: Sequence[tf.Tensor | tf.IndexedSlices], rate: tf.Tensor) -> None:
         steps = self._steps.assign_add(1)
         size = rate * tf.sqrt(1 - _BETA_2**steps) / (1 - _BETA_1**steps)
-        clipped, _ = tf.clip_by_global_norm([_merge_rows(g) for g in gradients], _LARGEST_NORM)
-        for gradient, *own in zip(clipped, self._weights, self._means, self._squares, strict=True):
-            rows = gradient.indices if isinstance(gradient, tf.IndexedSlices) else None
-            values = gradient if rows is None else gradient.values
-            weight, mean, square = own if rows is None else [tf.gather(v, rows) for v in own]
-            mean = _BETA_1 * mean + (1 - _BETA_1) * values
-            square = _BETA_2 * square + (1 - _BETA_2) * tf.square(values)
-            kept = 1 - rate * self._weight_decay if weight.shape.rank > 1 else 1  # not biases
-            weight = kept * weight - size * mean * tf.math.rsqrt(square + _EPSILON**2)
-            for variable, new in zip(own, (weight, mean, square), strict=True):
-                if rows is None:
+        merged = [_merge_rows(gradient) for gradient in gradients]
+        clip = _LARGEST_NORM / tf.maximum(tf.linalg.global_norm(merged), _LARGEST_NORM)
+        for gradient, *own in zip(merged, self._weights, self._means, self._squares, strict=True):
+            kept = 1 - rate * (self._weight_decay if own[0].shape.rank > 1 else 0)  # not biases
+            if isinstance(gradient, tf.IndexedSlices):
+                rows = [tf.gather(variable, gradient.indices) for variable in own]
+                for variable, new in zip(
+                    own, _adam(*rows, gradient.values, clip, kept, size), strict=True
+                ):
+                    variable.scatter_update(tf.IndexedSlices(new, gradient.indices))
+            else:
+                whole = [variable.value() for variable in own]
+                for variable, new in zip(
+                    own, _fused_adam(*whole, gradient, clip, kept, size), strict=True
+                ):
                     variable.assign(new)
-                else:
-                    variable.scatter_update(tf.IndexedSlices(new, rows))

@@ -4,6 +4,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from textmill.models.fusing import fused
 from textmill.text.marks import PADDING
 
 _ALWAYS_SCORED = 0.4  # the share of samples that goes to the commonest words, in every step
@@ -35,3 +36,24 @@ class WordSampler(keras.Layer):
         drawn = tf.searchsorted(self._cumulative, points) + self._head
         words = tf.concat([tf.range(self._head), drawn], 0)
         return words, tf.gather(self._corrections, words)
+
+
+@fused
+def sampled_totals(
+    known: tf.Tensor,  # [targets, width]
+    own_rows: tf.Tensor,  # of the output table
+    own_bias: tf.Tensor,
+    others: tf.Tensor,  # [targets, samples]
+    offsets: tf.Tensor,  # [samples]
+    targets: tf.Tensor,
+    words: tf.Tensor,
+) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """The sums of loss, hits and targets."""
+    own = tf.reduce_sum(tf.cast(known, tf.float32) * tf.cast(own_rows, tf.float32), 1) + own_bias
+    others = tf.cast(others, tf.float32) + offsets
+    others = tf.where(targets[:, None] == words, -1e9, others)  # the target counts once
+    best = tf.stop_gradient(tf.maximum(own, tf.reduce_max(others, axis=1)))
+    total = tf.exp(own - best) + tf.reduce_sum(tf.exp(others - best[:, None]), axis=1)
+    weights = tf.cast(targets != PADDING, tf.float32)
+    losses, hits = tf.math.log(total) + best - own, tf.cast(own >= best, tf.float32)
+    return tf.reduce_sum(losses * weights), tf.reduce_sum(hits * weights), tf.reduce_sum(weights)
