@@ -1,0 +1,1 @@
+"""What textmill is measured against. Each module runs alone, and prints its figures as JSON."""
