@@ -1,7 +1,8 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
+BENCH_VENV ?= .bench-venv
 
-.PHONY: demo test lint setup docs lock
+.PHONY: demo test lint setup docs lock bench
 
 demo: setup
 	$(BIN)/textmill demo
@@ -20,6 +21,10 @@ setup: .venv/.installed
 docs: setup
 	$(BIN)/python docs/settings.py > docs/settings.md
 
+# make bench DATA=folder [ONLY="name name"] [BENCH_ARGS=--help]
+bench: setup $(BENCH_VENV)/.installed
+	@$(BIN)/python -m benchmarks --data "$(DATA)" --peers $(BENCH_VENV) $(BENCH_ARGS) $(ONLY)
+
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --extra korean --extra platforms --group dev pyproject.toml -o requirements.lock
 
@@ -29,4 +34,11 @@ $(BIN)/uv:
 
 .venv/.installed: requirements.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps -r requirements.lock -e .
+	touch $@
+
+# PyTorch's CPU build saves gigabytes of CUDA, but a package mirror may have only the usual one.
+$(BENCH_VENV)/.installed: benchmarks/requirements.txt | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(BENCH_VENV)
+	$(BIN)/uv pip install --quiet --python $(BENCH_VENV) -r $< --torch-backend cpu || \
+		$(BIN)/uv pip install --quiet --python $(BENCH_VENV) -r $<
 	touch $@
