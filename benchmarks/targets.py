@@ -81,7 +81,10 @@ def _defaults(run: Figures, stock: Figures, otherwise: float, source: str) -> Ou
     if "perplexity" not in stock:
         about += f", perplexity {otherwise} ({source}) on {stock['tokens']:,} tokens"
     found = _race(run, False, stock["seconds"], about, stock.get("perplexity", otherwise))
+    # A smaller vocabulary would win by calling more words unknown.
+    comparable = run["vocabulary_size"] >= 0.99 * stock["words"]
     return found._replace(
+        good_enough=found.good_enough and comparable,
         ours=f"{found.ours}, {run['vocabulary_size']:,} ids; the whole run {run['wall']:.1f} s",
         theirs=f"{found.theirs}, {stock['words']:,} ids",
     )
@@ -134,7 +137,7 @@ def _memory(larger: Figures, once: Figures) -> Outcome:
     )
 
 
-_MARK, _BETTER = f"perplexity {PERPLEXITY}", "a better perplexity"
+_MARK, _BETTER = f"perplexity {PERPLEXITY}", "a better perplexity on the same words"
 _whole = partial(_quick, whole=True)
 _ptb = partial(_defaults, otherwise=PERPLEXITY, source="the mark, not measured")
 _wikitext2 = partial(_defaults, otherwise=WIKITEXT2_AFTER_6_EPOCHS, source="published")
