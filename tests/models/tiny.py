@@ -19,7 +19,13 @@ from textmill.text.vocabulary import Vocabulary
 
 TEXT = 'the cat, the cart (and) a dog sat on "mats".\n中文 there'
 SCHEDULE = Schedule(
-    epochs=6, batch_size=4, window=6, learning_rate=0.02, weight_decay=0, softmax_samples=0
+    epochs=6,
+    batch_size=4,
+    window=6,
+    learning_rate=0.02,
+    momentum=0.9,
+    weight_decay=0,
+    softmax_samples=0,
 )
 
 

@@ -33,6 +33,7 @@ def _next_word(settings: Settings, targets: int, words: int) -> dict:
         "batch_size": rows * 4 if settings.model.bidirectional else rows,
         "window": window,
         "learning_rate": _between(size, {2e4: 0.012, 2e5: 0.007, 2e6: 0.007, 3e7: 0.003}),
+        "momentum": 0.0,  # Adam's usual 0.9 costs a twelfth in perplexity after one epoch
         "weight_decay": _between(size, {2e4: 0.5, 2e5: 0.3, 1e6: 0.15, 3e6: 0.05, 3e7: 0.01}),
         "softmax_samples": _SAMPLES if words > _FULL_SOFTMAX_UP_TO else 0,
     }
@@ -47,6 +48,7 @@ def _classify(settings: Settings, records: int) -> dict:
         "batch_size": 16 * round(_between(records, {200: 1, 2e4: 4})),
         "window": 0,
         "learning_rate": 0.005,
+        "momentum": 0.9,
         "weight_decay": 0.0,
         "softmax_samples": 0,
     }

@@ -16,7 +16,7 @@ class Step:
     def __init__(self, network: Network, schedule: Schedule) -> None:
         self._network = network
         self.weights = [weight.value for weight in network.trainable_weights]
-        self._optimizer = LazyAdam(self.weights, schedule.weight_decay)
+        self._optimizer = LazyAdam(self.weights, schedule.weight_decay, schedule.momentum)
         self._state = [tf.Variable(part) for part in network.fresh_state(schedule.batch_size)]
         # float16 rounds small gradients to zero, so it computes those of a scaled loss.
         self._scaled = network.compute_dtype == "float16"

@@ -27,6 +27,7 @@ class Schedule(BaseModel):
     batch_size: int
     window: int
     learning_rate: float
+    momentum: float
     weight_decay: float
     softmax_samples: int
 

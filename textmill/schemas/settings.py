@@ -154,6 +154,8 @@ class TrainingSettings(Section):
     """Tokens in a row, for forward-only next-word models. State carries from batch to batch."""
     learning_rate: PositiveFloat | None = None
     """Adam's peak rate."""
+    momentum: Share | None = None
+    """Adam's first beta."""
     schedule: Literal["decay", "constant"] = "decay"
     """`decay` warms up, holds, then falls to zero."""
     weight_decay: Annotated[float, Field(ge=0)] | None = None

@@ -8,6 +8,7 @@ training:
   epochs: 500
   batch_size: 32
   learning_rate: 0.001
+  momentum: 0.9
   schedule: constant
   weight_decay: 0
   softmax_samples: 0

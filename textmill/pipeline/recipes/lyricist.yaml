@@ -21,5 +21,6 @@ training:
   batch_size: 256
   window: 9  # a mean line and its end, so that a batch holds about 256 lines
   learning_rate: 0.001
+  momentum: 0.9
   schedule: constant
   weight_decay: 0
