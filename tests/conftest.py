@@ -5,16 +5,27 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+import fsspec
 import pytest
 from hypothesis import settings
 
-from tests import corpora
+from tests import corpora, gcs
 from tests.command import textmill
 
 os.environ["NO_GCE_CHECK"] = "true"  # Google's libraries must not look for a metadata server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    """gs://corpus, empty, for this process and those that it starts."""
+    with gcs.serving() as server:
+        monkeypatch.setenv("STORAGE_EMULATOR_HOST", server.url)
+        monkeypatch.setenv("FSSPEC_GS", json.dumps({"token": "anon", "endpoint_url": server.url}))
+        monkeypatch.setitem(fsspec.config.conf, "gs", json.loads(os.environ["FSSPEC_GS"]))
+        yield server
 
 
 class Trained(NamedTuple):

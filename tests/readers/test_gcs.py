@@ -1,13 +1,5 @@
 """gs:// through the real client, against a stand-in for the JSON API on loopback."""
 
-import base64
-import hashlib
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, unquote, urlsplit
-
-import fsspec
 import pytest
 
 from tests.readers.helpers import pairs, refusal, sources, texts
@@ -16,62 +8,9 @@ from textmill.text.readers import fingerprint
 pytestmark = pytest.mark.xdist_group("gcs")
 
 
-class Bucket(BaseHTTPRequestHandler):
-    def do_GET(self):
-        url = urlsplit(self.path)
-        query = dict(parse_qsl(url.query))
-        bucket, _, name = url.path.partition("/b/")[2].partition("/o")
-        name = unquote(name.lstrip("/"))
-        if bucket == "private":
-            self.reply(403, {"error": {"code": 403, "message": "Access denied"}})
-        elif "/o" not in url.path.partition("/b/")[2]:
-            self.reply(200, {"kind": "storage#bucket", "name": bucket})
-        elif not name:
-            self.reply(200, self.listing(query.get("prefix", ""), query.get("delimiter")))
-        elif name not in self.server.objects:
-            self.reply(404, {"error": {"code": 404, "message": "Not found"}})
-        elif query.get("alt") == "media":
-            self.server.downloads += 1
-            first, last = self.headers.get("Range", "bytes=0-").removeprefix("bytes=").split("-")
-            self.reply(206, self.server.objects[name][int(first) : int(last or 1 << 30) + 1])
-        else:
-            self.reply(200, self.about(name))
-
-    def about(self, name):
-        content = self.server.objects[name]
-        md5 = base64.b64encode(hashlib.md5(content).digest()).decode()
-        place = {"kind": "storage#object", "bucket": "corpus", "name": name}
-        return place | {"size": str(len(content)), "md5Hash": md5}
-
-    def listing(self, prefix, delimiter):
-        below = [
-            name.removeprefix(prefix) for name in self.server.objects if name.startswith(prefix)
-        ]
-        nested = [name for name in below if delimiter and delimiter in name]
-        return {
-            "kind": "storage#objects",
-            "items": [self.about(prefix + name) for name in below if name not in nested],
-            "prefixes": sorted({f"{prefix}{name.partition('/')[0]}/" for name in nested}),
-        }
-
-    def reply(self, status, body):
-        body = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *args):
-        pass
-
-
 @pytest.fixture
-def store(monkeypatch):
-    from gcsfs.core import GCSFileSystem
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Bucket)
-    server.downloads = 0
-    server.objects = {
+def store(bucket):
+    bucket.objects = {
         "reviews/": b"",
         "reviews/neg/a [1].txt": b"dull",
         "reviews/pos/b.txt": "fine café".encode(),
@@ -80,14 +19,7 @@ def store(monkeypatch):
         "reviews/runs/log.txt": b"a log",
         "table.csv": b"text,label\nhello,1\n",
     }
-    endpoint = f"http://127.0.0.1:{server.server_port}"
-    monkeypatch.setenv("STORAGE_EMULATOR_HOST", endpoint)
-    monkeypatch.setitem(fsspec.config.conf, "gs", {"token": "anon", "endpoint_url": endpoint})
-    assert "gs" in GCSFileSystem.protocol  # or the anonymous token would not apply
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
+    return bucket
 
 
 def test_file_folder_and_glob(store):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from textmill.cli import inputs, report, scoring, serve, training, using, versions
+from textmill.cli import deploy, inputs, report, scoring, serve, training, using, versions
 from textmill.cli.output import reporting_errors
 
 app = typer.Typer(
@@ -24,6 +24,12 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
 for panel, commands in _PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(reporting_errors(command))
+
+_deploy = typer.Typer(help="Run the pipeline on Kubeflow or Vertex AI.", no_args_is_help=True)
+_deploy.command("compile")(reporting_errors(deploy.compile_))
+_deploy.command()(reporting_errors(deploy.submit))
+_deploy.command()(reporting_errors(deploy.schedule))
+app.add_typer(_deploy, name="deploy", rich_help_panel="Manage")
 
 
 def main() -> None:

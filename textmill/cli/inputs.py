@@ -53,7 +53,7 @@ def inspect(
     )
     settings = load_settings(recipe, config, given)
     with quietly():
-        found = readers.inspect(readers.find_sources(inputs, settings, str(workspace)), settings)
+        found = readers.inspect(readers.find_sources(inputs, settings, workspace), settings)
     show_json(found.model_dump(mode="json")) if as_json else _show_inspection(found)
 
 
@@ -77,7 +77,7 @@ def vectorize(
         raise InputError(f"--output {output}: the name must end in .npz.")
     words_file = output.with_suffix(".words.json")
     with quietly():
-        sources = readers.find_sources(inputs, settings, str(workspace))
+        sources = readers.find_sources(inputs, settings, workspace)
         records = (r for s in sources for r in readers.read_records(s, settings, labelled=False))
         texts = ("" if r.skipped else r.text for r in records if r.skipped not in readers.NOT_ROWS)
         if settings.text.morphemes:

@@ -8,9 +8,12 @@ from typer import Argument, Option
 from textmill.pipeline.config import parse_assignment
 from textmill.schemas.job import DEFAULT_WORKSPACE
 
-WORKSPACE = Path(DEFAULT_WORKSPACE)
+WORKSPACE = DEFAULT_WORKSPACE
 
-Workspace = Annotated[Path, Option(help="Where versions, logs and the pipeline's files live.")]
+# Text, because a Path would turn gs:// into gs:/.
+Workspace = Annotated[
+    str, Option(metavar="DIR", help="Where versions, logs and the pipeline's files live.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 Version = Annotated[int | None, Option(help="Use this version instead of the served one.")]
 Inputs = Annotated[
@@ -19,6 +22,11 @@ Inputs = Annotated[
 Task = Annotated[
     Literal["next-word", "classify"] | None, Option(help="What the model does. Default: next-word.")
 ]
+Force = Annotated[bool, Option("--force", help="Train even if nothing has changed.")]
+Accept = Annotated[
+    bool, Option("--accept", help="Waive every comparison with the served model and its data.")
+]
+BeamArgs = Annotated[list[str] | None, Option("--beam-arg", help="An option for Beam. Repeatable.")]
 Recipe = Annotated[str | None, Option(help="Start from a recipe; `textmill recipes` lists them.")]
 Config = Annotated[Path | None, Option(help="A YAML file of settings.")]
 Assignments = Annotated[

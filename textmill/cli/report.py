@@ -27,7 +27,8 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Print the path of the latest run's HTML report."""
-    found = find_report(Workspace(workspace).reports, version)
+    home = Workspace(workspace)
+    found = find_report(home.reports, version)
     if found is None and version is not None:
         raise InputError(
             f"There is no report of version {version} in {workspace}. Only those of recent runs "
@@ -43,7 +44,9 @@ def report(
         show_json({"report": str(path)})
     else:
         show(str(path))
-    if open_it and not webbrowser.open(path.as_uri()):
+    if open_it and home.in_bucket:
+        tell("A browser cannot open a gs:// path. The report is one file: download it.")
+    elif open_it and not webbrowser.open(path.as_uri()):
         tell("No browser was found. The report is one file: copy it to a machine that has one.")
 
 

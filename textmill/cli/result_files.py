@@ -12,7 +12,7 @@ from pathlib import Path
 
 from textmill.schemas.errors import InputError
 from textmill.serving.answers import Row
-from textmill.serving.workspace import flush
+from textmill.serving.paths import flush
 from textmill.text.display import visible
 
 Chunks = Iterable[list[Row]]

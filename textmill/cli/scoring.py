@@ -26,6 +26,7 @@ from textmill.schemas.settings import Settings, Task
 from textmill.serving.answers import Answers, Row, Tally, answer, columns
 from textmill.serving.batch import answering, sources_in_order
 from textmill.serving.model import Model, find_version, require_task
+from textmill.serving.paths import local_copy
 from textmill.serving.versions import read_card
 from textmill.text.display import visible
 from textmill.text.readers.listing import identity
@@ -107,7 +108,7 @@ def classify(
     return _tell_account(tally, output)
 
 
-def _find_model(workspace: Path, version: int | None, task: Task, command: str) -> Path:
+def _find_model(workspace: str, version: int | None, task: Task, command: str) -> Path:
     """The version's folder. Loading it is left to whoever does the work."""
     path = find_version(workspace, version)
     require_task(read_card(path), task, command)
@@ -129,7 +130,7 @@ def _answers(
     model: Path,
     inputs: list[str],
     settings: Settings,
-    workspace: Path,
+    workspace: str,
     output: Path | None,
     beam_args: list[str] | None,
 ) -> Iterator[Iterable[Answers]]:
@@ -140,6 +141,7 @@ def _answers(
         sources = sources_in_order(inputs, settings, workspace)
         if output and identity(str(output.expanduser())) in {identity(s.path) for s in sources}:
             raise InputError(f"--output {output}: is also an input. Write it somewhere else.")
+        model = stack.enter_context(local_copy(model))
         yield stack.enter_context(
             answering(model, sources, settings, beam_args or [], bool(output))
         )

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 from textmill.cli import options
 from textmill.cli.output import (
@@ -27,7 +27,7 @@ from textmill.schemas.errors import RejectedError
 from textmill.schemas.summary import RunSummary
 from textmill.text.demo_corpus import language_reference
 
-_DEMO_WORKSPACE = Path("textmill-demo")
+_DEMO_WORKSPACE = "textmill-demo"
 _DEMO_PREFIXES = ("The return value ", "If the ", "raises an exc")
 _DEMO_PROMPTS = ("The", "If the", "A class")
 
@@ -44,13 +44,9 @@ def run(
     test: options.Test = None,
     unit: options.Unit = None,
     encoding: options.Encoding = None,
-    force: Annotated[bool, Option("--force", help="Train even if nothing has changed.")] = False,
-    accept: Annotated[
-        bool, Option("--accept", help="Waive every comparison with the served model and its data.")
-    ] = False,
-    beam_args: Annotated[
-        list[str] | None, Option("--beam-arg", help="An option for Beam. Repeatable.")
-    ] = None,
+    force: options.Force = False,
+    accept: options.Accept = False,
+    beam_args: options.BeamArgs = None,
     workspace: options.Workspace = options.WORKSPACE,
     as_json: options.Json = False,
 ) -> None:
@@ -155,8 +151,8 @@ def _show_summary(summary: RunSummary) -> None:
     show_table(row for row in rows.items() if row[1])
 
 
-def _recommend(command: str, workspace: Path) -> None:
-    place = "" if workspace == options.WORKSPACE else f" --workspace {shlex.quote(str(workspace))}"
+def _recommend(command: str, workspace: str) -> None:
+    place = "" if workspace == options.WORKSPACE else f" --workspace {shlex.quote(workspace)}"
     # In a checkout the program is not on PATH.
     installed = Path(sys.executable).with_name("textmill")
     program = "textmill" if shutil.which("textmill") else shlex.quote(os.path.relpath(installed))

@@ -42,7 +42,7 @@ def rollback(
     home = Workspace(workspace)
     found = Versions(home)
     found.served_path()
-    with locked(home):
+    with locked(home), found.exclusively():
         serving, withdrawn = found.roll_back(version), found.held_back()
     if as_json:
         return show_json({"serving": serving, "withdrawn": withdrawn})

@@ -8,7 +8,6 @@ import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 
 import apache_beam as beam
 import tensorflow as tf
@@ -29,6 +28,7 @@ from textmill.schemas.errors import InputError
 from textmill.schemas.features import record_schema
 from textmill.schemas.records import SPLITS
 from textmill.schemas.settings import Settings
+from textmill.serving.paths import to_path
 from textmill.text.readers import Source, find_sources, fingerprint, split_source
 from textmill.text.splitting import Entry, Splitter, read_entries
 
@@ -71,18 +71,18 @@ def example_gen(
             | beam.io.WriteToText(f"{examples.uri}/{_TALLIES}", shard_name_template="")
         )
 
-    for line in Path(examples.uri, _TALLIES).read_bytes().splitlines():
+    for line in to_path(examples.uri, _TALLIES).read_bytes().splitlines():
         if isinstance(tally := json.loads(line), str):
             raise InputError(tally)
         corpus += Corpus.model_validate(tally)
     corpus.check(chosen)
-    Path(examples.uri, _CORPUS).write_text(corpus.model_dump_json(), encoding="utf-8")
+    to_path(examples.uri, _CORPUS).write_text(corpus.model_dump_json(), encoding="utf-8")
     examples.split_names = artifact_utils.encode_split_names(list(SPLITS))
     io_utils.write_pbtxt_file(f"{schema.uri}/schema.pbtxt", record_schema())
 
 
 def read_corpus(examples: standard_artifacts.Examples) -> Corpus:
-    return Corpus.model_validate_json(Path(examples.uri, _CORPUS).read_bytes())
+    return Corpus.model_validate_json(to_path(examples.uri, _CORPUS).read_bytes())
 
 
 def _read(part: Source, settings: Settings, buckets: int) -> Iterator:
@@ -106,7 +106,7 @@ def _write(
 ) -> str:
     bucket, pickled = group
     division = splitter.divide(Entry(*row) for rows in pickled for row in pickle.loads(rows))
-    Ledger.of(division).save(Path(uri), bucket)
+    Ledger.of(division).save(to_path(uri), bucket)
     splits = dict(division.splits)
     if not (splitter.test_share or splitter.test_given):
         splits["test"] = splits["train"]  # with nothing held out, metrics are on the training text

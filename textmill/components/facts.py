@@ -8,7 +8,8 @@ from tfx.types import standard_artifacts
 
 from textmill.schemas import features
 from textmill.schemas.report import Facts, TrainingText
-from textmill.serving.workspace import Workspace, write_atomically
+from textmill.serving.paths import write_atomically
+from textmill.serving.workspace import Workspace
 
 
 def leave_facts(

@@ -1,7 +1,5 @@
 """Gate: decides whether the candidate may replace the served model."""
 
-from pathlib import Path
-
 import numpy as np
 import tensorflow as tf
 from tfx.dsl.component.experimental.annotations import InputArtifact, OutputArtifact, Parameter
@@ -20,6 +18,7 @@ from textmill.schemas import features
 from textmill.schemas.report import Exhibits
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Comparison, Decision
+from textmill.serving.paths import to_path
 
 _DECISION, _EXHIBITS = "decision.json", "exhibits.json"
 _BATCH_SIZE = 512
@@ -47,25 +46,25 @@ def gate(
     figures, exhibits = probe(candidate, examples.uri, chosen)
     decision.metrics, decision.slices = overall.metrics | figures, slices
     decision = limit_copying(decision, chosen)
-    Path(blessing.uri, _EXHIBITS).write_text(exhibits.model_dump_json(), encoding="utf-8")
-    Path(blessing.uri, _DECISION).write_text(decision.model_dump_json(), encoding="utf-8")
-    Path(blessing.uri, "BLESSED" if decision.passed else "NOT_BLESSED").touch()
+    to_path(blessing.uri, _EXHIBITS).write_text(exhibits.model_dump_json(), encoding="utf-8")
+    to_path(blessing.uri, _DECISION).write_text(decision.model_dump_json(), encoding="utf-8")
+    to_path(blessing.uri, "BLESSED" if decision.passed else "NOT_BLESSED").touch()
     blessing.set_int_custom_property("blessed", int(decision.passed))
 
 
 def read_decision(blessing: standard_artifacts.ModelBlessing) -> Decision:
-    return Decision.model_validate_json(Path(blessing.uri, _DECISION).read_bytes())
+    return Decision.model_validate_json(to_path(blessing.uri, _DECISION).read_bytes())
 
 
 def read_exhibits(blessing: standard_artifacts.ModelBlessing) -> Exhibits:
-    return Exhibits.model_validate_json(Path(blessing.uri, _EXHIBITS).read_bytes())
+    return Exhibits.model_validate_json(to_path(blessing.uri, _EXHIBITS).read_bytes())
 
 
 def _compare_with_served(
     examples_uri: str, candidate: tf.Module, served_uri: str, settings: Settings
 ) -> Comparison:
     """TFMA keeps no record's own score, and cannot leave out what the served model has seen."""
-    today, earlier = Ledger.load(Path(examples_uri)), Ledger.load(Path(served_uri))
+    today, earlier = Ledger.load(to_path(examples_uri)), Ledger.load(to_path(served_uri))
     assert today and earlier
     fair = today.unseen_by(earlier)
     models = [candidate, tf.saved_model.load(path_utils.serving_model_dir(served_uri))]

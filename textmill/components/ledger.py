@@ -30,13 +30,14 @@ class Ledger(NamedTuple):
     def load(cls, folder: Path) -> "Ledger | None":
         shards = []
         for path in folder.glob("ledger-*.npz"):
-            with np.load(path) as arrays:
+            with path.open("rb") as file, np.load(file) as arrays:
                 shards.append([arrays[name] for name in cls._fields])
         return cls(*map(np.concatenate, zip(*shards, strict=True))) if shards else None
 
     def save(self, folder: Path, shard: int = 0) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        np.savez(folder / f"ledger-{shard:05}.npz", **self._asdict())
+        with (folder / f"ledger-{shard:05}.npz").open("wb") as file:
+            np.savez(file, **self._asdict())
 
     def only_adds_to(self, earlier: "Ledger") -> bool:
         everything = np.concatenate([self.train, self.validation, self.test])

@@ -3,9 +3,7 @@
 TFX's own copies in place, where a server can see half a model, and numbers versions by the clock.
 """
 
-import shutil
 from datetime import UTC, datetime
-from pathlib import Path
 
 from tfx.dsl.component.experimental.annotations import InputArtifact, OutputArtifact, Parameter
 from tfx.dsl.component.experimental.decorators import component
@@ -24,6 +22,7 @@ from textmill.schemas.job import TEXTMILL_VERSION
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import RunSummary
 from textmill.serving.model import Model
+from textmill.serving.paths import remove_tree, to_path
 from textmill.serving.versions import Versions
 from textmill.serving.workspace import Workspace
 from textmill.text.redaction import redact_name
@@ -67,17 +66,21 @@ def pusher(
         exhibits=read_exhibits(blessing),
     )
     if decision.passed:
-        # The ledger goes first, so that no version is ever live without one.
-        ledger, folder = Ledger.load(Path(examples.uri)), home.ledgers / str(card.version)
+        ledger = Ledger.load(to_path(examples.uri))
         assert ledger
-        ledger.save(folder)
-        profile_of(statistics).save(folder)
-        live = versions.push(Path(path_utils.serving_model_dir(model.uri)), card, check=Model)
-        versions.prune(chosen.keep.versions)
+        with versions.exclusively():
+            versions.require_served(standing.served)
+            card.version = versions.claim_number()
+            # The ledger goes first, so that no version is ever live without one.
+            ledger.save(home.ledgers / str(card.version))
+            profile_of(statistics).save(home.ledgers / str(card.version))
+            candidate = to_path(path_utils.serving_model_dir(model.uri))
+            live = versions.push(candidate, card, check=Model)
+            versions.prune(chosen.keep.versions)
         pushed_model.set_string_custom_property("pushed_destination", str(live))
         pushed_model.set_string_custom_property("pushed_version", str(card.version))
     pushed_model.set_int_custom_property("pushed", int(decision.passed))
-    shutil.rmtree(standing.checkpoint_path, ignore_errors=True)
+    remove_tree(to_path(standing.checkpoint_path))
     summary = RunSummary.of(card, "pushed" if decision.passed else "rejected", decision.reason)
     events.emit(events.Ended(summary=summary))
 

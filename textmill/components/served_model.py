@@ -3,7 +3,6 @@
 It stands in for a Resolver, which would not respect a rollback and which Kubeflow rejects.
 """
 
-import shutil
 from datetime import datetime
 from pathlib import Path
 
@@ -23,6 +22,7 @@ from textmill.schemas.errors import RejectedError
 from textmill.schemas.job import run_key, short_hash
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Standing
+from textmill.serving.paths import copy_tree, to_path
 from textmill.serving.versions import Versions
 from textmill.serving.workspace import Workspace
 
@@ -39,7 +39,7 @@ def served_model(
     model: OutputArtifact[standard_artifacts.Model],
     workspace: Parameter[str],
     settings: Parameter[str],
-    accept: Parameter[bool],
+    accept: Parameter[int],  # a runtime parameter cannot be a bool
     run_id: Parameter[str],  # keeps this step and those after it out of the cache
 ) -> None:
     chosen, home = Settings.model_validate_json(settings), Workspace(workspace)
@@ -56,7 +56,7 @@ def served_model(
     cold_reason: str | None = "there is no served model"
     if served:
         ledgers = home.ledgers / str(served.version)
-        today, earlier = Ledger.load(Path(examples.uri)), Ledger.load(ledgers)
+        today, earlier = Ledger.load(to_path(examples.uri)), Ledger.load(ledgers)
         assert today
         compare = chosen.gate.enabled and not accept
         if compare:
@@ -74,9 +74,9 @@ def served_model(
                 )
             _check_overlap(today, earlier, served)
         cold_reason = _cold_reason(chosen, served, today, earlier)
-        shutil.copytree(versions.served_path(), path_utils.serving_model_dir(model.uri))
+        copy_tree(versions.live()[served.version], to_path(path_utils.serving_model_dir(model.uri)))
         if earlier:
-            earlier.save(Path(model.uri))
+            earlier.save(to_path(model.uri))
 
     key = run_key(corpus.fingerprint, chosen)
     start = "" if cold_reason or not served else str(served.version)
@@ -88,11 +88,11 @@ def served_model(
         compare=compare,
         cold_reason=cold_reason,
     )
-    Path(model.uri, _STANDING).write_text(standing.model_dump_json(), encoding="utf-8")
+    to_path(model.uri, _STANDING).write_text(standing.model_dump_json(), encoding="utf-8")
 
 
 def read_standing(served_uri: str | Path) -> Standing:
-    return Standing.model_validate_json(Path(served_uri, _STANDING).read_bytes())
+    return Standing.model_validate_json(to_path(served_uri, _STANDING).read_bytes())
 
 
 def profile_of(statistics: standard_artifacts.ExampleStatistics) -> Profile:
@@ -100,7 +100,7 @@ def profile_of(statistics: standard_artifacts.ExampleStatistics) -> Profile:
 
 
 def _check_schema(anomalies: standard_artifacts.ExampleAnomalies) -> None:
-    report = Path(anomalies.uri, "Split-train", "SchemaDiff.pb").read_bytes()
+    report = to_path(anomalies.uri, "Split-train", "SchemaDiff.pb").read_bytes()
     if found := anomalies_pb2.Anomalies.FromString(report).anomaly_info:
         problems = " ".join(f"{name}: {info.description}" for name, info in found.items())
         raise RejectedError(f"The records don't fit their schema. {problems}")

@@ -1,4 +1,4 @@
-"""The pipeline graph and its local runner."""
+"""The pipeline graph and its runners: local, Kubeflow and Vertex AI."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -21,10 +21,10 @@ def create_pipeline(
     accept: bool = False,
     beam_args: Sequence[str] = (),
 ) -> "Pipeline":
-    """The TFX pipeline, for an orchestrator of your own, which must keep runs from overlapping."""
+    """The TFX pipeline, for an orchestrator of your own. Of two runs that overlap, one pushes."""
     from textmill.pipeline.graph import build_pipeline
 
-    home = Workspace(workspace)
+    home = Workspace.local(workspace)
     job = Job(
         inputs=list(inputs),
         workspace=str(home.path),

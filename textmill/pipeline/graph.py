@@ -7,10 +7,13 @@ Gate > Pusher
 import json
 import uuid
 from pathlib import Path
+from typing import NamedTuple
 
 import tfx  # noqa: F401  # first: it stands in for a module that older TFDV wheels import
 from tensorflow_data_validation import StatsOptions
 from tfx.components import ExampleValidator, StatisticsGen
+from tfx.dsl.components.base.base_component import BaseComponent
+from tfx.orchestration.data_types import RuntimeParameter
 from tfx.orchestration.metadata import sqlite_metadata_connection_config
 from tfx.orchestration.pipeline import Pipeline
 
@@ -24,17 +27,40 @@ from textmill.components.transform import transform
 from textmill.pipeline.engines import beam_options
 from textmill.schemas import features
 from textmill.schemas.job import Job
+from textmill.schemas.settings import Settings
 
 METADATA = "metadata.sqlite"
 
 
+class Request(NamedTuple):
+    """What differs from run to run. A platform fills these in as each run starts."""
+
+    inputs: str | RuntimeParameter  # a JSON list
+    workspace: str | RuntimeParameter
+    accept: int | RuntimeParameter
+    run_id: str
+
+
 def build_pipeline(job: Job, root: Path, cache: bool) -> Pipeline:
     """TFX's cache doesn't see the input's content, so it needs a `root` for that content alone."""
-    settings, data_settings = job.settings.model_dump_json(), job.settings.for_data_steps()
+    request = Request(json.dumps(job.inputs), job.workspace, int(job.accept), uuid.uuid4().hex)
+    steps = build_steps(job.settings, request)
+    return Pipeline(
+        pipeline_name="textmill",
+        pipeline_root=str(root),
+        components=[step.with_id(name) for name, step in steps.items()],
+        metadata_connection_config=sqlite_metadata_connection_config(str(root / METADATA)),
+        enable_cache=cache,
+        beam_pipeline_args=beam_options(job),
+    )
+
+
+def build_steps(chosen: Settings, request: Request) -> dict[str, BaseComponent]:
+    settings, data_settings = chosen.model_dump_json(), chosen.for_data_steps()
 
     reading = example_gen(
-        inputs=json.dumps(job.inputs),
-        workspace=job.workspace,
+        inputs=request.inputs,
+        workspace=request.workspace,
         settings=data_settings.model_dump_json(),
     )
     examples, schema = reading.outputs["examples"], reading.outputs["schema"]
@@ -52,20 +78,20 @@ def build_pipeline(job: Job, root: Path, cache: bool) -> Pipeline:
         examples=examples,
         statistics=statistics,
         anomalies=validating.outputs["anomalies"],
-        workspace=job.workspace,
+        workspace=request.workspace,
         settings=settings,
-        accept=job.accept,
-        run_id=uuid.uuid4().hex,
+        accept=request.accept,
+        run_id=request.run_id,
     )
     served = finding.outputs["model"]
 
     transforming = transform(examples, schema, data_settings)
     transforming.add_upstream_node(finding)  # a run that cannot be pushed stops before this
 
-    training = trainer(transforming, served, job.settings)
+    training = trainer(transforming, served, chosen)
     model = training.outputs["model"]
 
-    evaluating = evaluator(examples, model, job.settings)
+    evaluating = evaluator(examples, model, chosen)
 
     judging = gate(
         examples=examples,
@@ -81,11 +107,11 @@ def build_pipeline(job: Job, root: Path, cache: bool) -> Pipeline:
         model=model,
         served=served,
         blessing=judging.outputs["blessing"],
-        workspace=job.workspace,
+        workspace=request.workspace,
         settings=settings,
     )
 
-    steps = {
+    return {
         "example_gen": reading,
         "statistics_gen": measuring,
         "example_validator": validating,
@@ -96,11 +122,3 @@ def build_pipeline(job: Job, root: Path, cache: bool) -> Pipeline:
         "gate": judging,
         "pusher": pushing,
     }
-    return Pipeline(
-        pipeline_name="textmill",
-        pipeline_root=str(root),
-        components=[step.with_id(name) for name, step in steps.items()],
-        metadata_connection_config=sqlite_metadata_connection_config(str(root / METADATA)),
-        enable_cache=cache,
-        beam_pipeline_args=beam_options(job),
-    )

@@ -1,10 +1,10 @@
 """Keeps a workspace's size bounded. It deletes only under names that textmill gives."""
 
 import re
-import shutil
 from pathlib import Path
 
 from textmill.report.files import REPORT_NAME
+from textmill.serving.paths import remove_tree
 from textmill.serving.workspace import Workspace
 
 KEPT_PIPELINES = 2
@@ -16,7 +16,8 @@ _NEVER_CACHED = ("served_model", "trainer", "evaluator", "gate", "pusher")
 
 def _all_but_newest(folder: Path, name: str, keep: int) -> list[Path]:
     ours = [path for path in folder.glob("*") if re.fullmatch(name, path.name)]
-    return sorted(ours, key=lambda path: path.stat().st_mtime, reverse=True)[keep:]
+    # A folder in a bucket has no time, but its name holds one.
+    return sorted(ours, key=lambda path: (path.stat().st_mtime, path.name), reverse=True)[keep:]
 
 
 def make_room(workspace: Workspace, root: Path) -> None:
@@ -26,10 +27,18 @@ def make_room(workspace: Workspace, root: Path) -> None:
     for folder in [
         *(root / step for step in _NEVER_CACHED),
         *_all_but_newest(workspace.pipelines, _HASH, KEPT_PIPELINES),
+    ]:
+        remove_tree(folder)
+    tidy(workspace)
+
+
+def tidy(workspace: Workspace) -> None:
+    """Before a run on any runner."""
+    for folder in [
         *_all_but_newest(workspace.checkpoints, _HASH, 1),
         *_all_but_newest(workspace.tensorboard, _RUN, KEPT_LOGS - 1),
     ]:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_tree(folder)
     for file in [
         *_all_but_newest(workspace.logs, rf"{_RUN}\.log", KEPT_LOGS - 1),
         *_all_but_newest(workspace.reports, REPORT_NAME, KEPT_LOGS - 1),

@@ -8,31 +8,23 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
 from textmill.pipeline.config import load_settings
 from textmill.pipeline.housekeeping import make_room
+from textmill.pipeline.outcome import known_outcome, record_outcome
 from textmill.pipeline.preflight import check_input
 from textmill.pipeline.reporting import load_plotting, write_report
 from textmill.pipeline.supervisor import worker_events
 from textmill.schemas import events
-from textmill.schemas.errors import InputError, TextmillError
+from textmill.schemas.errors import BusyError, InputError, TextmillError
 from textmill.schemas.job import DEFAULT_WORKSPACE, TEXTMILL_VERSION, Job, run_key, short_hash
 from textmill.schemas.summary import RunSummary
 from textmill.serving.lock import locked
-from textmill.serving.versions import Versions, read_card
-from textmill.serving.workspace import Workspace, write_atomically
+from textmill.serving.versions import Versions
+from textmill.serving.workspace import Workspace
 from textmill.text.readers import find_sources, fingerprint
 
 Paths = str | Path | Sequence[str | Path]
 Listener = Callable[[events.Event], None]
-
-
-class _LastRun(BaseModel):
-    run_key: str
-    accept: bool
-    held_back: list[int]
-    summary: RunSummary
 
 
 def as_strings(paths: Paths) -> list[str]:
@@ -58,7 +50,7 @@ def run(
     `settings` holds nested or dotted keys, as in `{"training.epochs": 5}`. Further keywords are
     the `data` settings: `unit`, `text_column`, `validation`, `test` and so on.
     """
-    started, home = time.monotonic(), Workspace(workspace)
+    started, home = time.monotonic(), Workspace.local(workspace)
     if re.search(r"[*?\[\\]", str(home.path)):  # TFX and TensorFlow read their paths as globs
         raise InputError(f"A workspace's path cannot hold * ? [ or \\, and {home.path} does.")
     options = {**(settings or {}), **({"task": task} if task else {})}
@@ -77,38 +69,15 @@ def run(
     summary = None
     if home.path.exists():
         with locked(home):
-            summary = None if force else _known_outcome(home, key, accept)
+            summary = None if force else known_outcome(home, key, accept)
     if summary is None:
         check_input(sources, job.settings)
         home.create()
         with locked(home):
             summary = _execute(job, home, content, on_event)
-            held_back = Versions(home).held_back()
-            record = _LastRun(run_key=key, accept=accept, held_back=held_back, summary=summary)
-            write_atomically(home.last_run, record.model_dump_json())
+            record_outcome(home, key, accept, summary)
     summary.seconds["total"] = round(time.monotonic() - started, 2)
     return summary
-
-
-def _known_outcome(home: Workspace, key: str, accept: bool) -> RunSummary | None:
-    """The summary of a run that would only repeat an earlier one."""
-    versions = Versions(home)
-    served, held_back = versions.served_card(), versions.held_back()
-    if served and not (held_back and accept):
-        if served.run_key == key:
-            return RunSummary.of(served, "unchanged", "The input and settings have not changed.")
-        if held_back and read_card(versions.withdrawn()[held_back[-1]]).run_key == key:
-            reason = f"Nothing has changed since version {held_back[-1]}, which stays rolled back."
-            return RunSummary.of(served, "unchanged", reason)
-    if not home.last_run.exists():
-        return None
-    last = _LastRun.model_validate_json(home.last_run.read_bytes())
-    same_state = (last.summary.version, last.held_back) == (versions.serving(), held_back)
-    if last.run_key == key and same_state and last.accept >= accept:
-        reason = f"{last.summary.reason} Nothing has changed since then; --force runs it again."
-        if last.summary.status == "rejected":
-            return last.summary.model_copy(update={"reason": reason, "seconds": {}, "cached": []})
-    return None
 
 
 def _execute(job: Job, home: Workspace, content: str, on_event: Listener) -> RunSummary:
@@ -128,6 +97,8 @@ def _execute(job: Job, home: Workspace, content: str, on_event: Listener) -> Run
                     summary = event.summary
                 case events.Failed(exit_code=InputError.exit_code):
                     raise InputError(event.message)
+                case events.Failed(exit_code=BusyError.exit_code):
+                    raise BusyError(event.message)
                 case events.Failed() if summary is None:
                     raise TextmillError(f"{event.message} The log is {log}")
     if summary is None:

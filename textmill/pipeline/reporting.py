@@ -15,8 +15,9 @@ from textmill.schemas.errors import InputError
 from textmill.schemas.job import Job
 from textmill.schemas.report import Facts, Report
 from textmill.schemas.summary import RunSummary
+from textmill.serving.paths import write_atomically
 from textmill.serving.versions import Versions, read_card
-from textmill.serving.workspace import Workspace, write_atomically
+from textmill.serving.workspace import Workspace
 
 
 def load_plotting() -> None:

@@ -10,6 +10,7 @@ from textmill.schemas.settings import Settings
 
 FORMAT_VERSION = 1
 CARD_PATH = "assets.extra/model-card.json"
+GRAPH_PATH = "saved_model.pb"  # nothing loads a version that lacks it
 
 
 class Architecture(BaseModel):

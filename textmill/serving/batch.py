@@ -14,19 +14,17 @@ from textmill.text.readers.listing import list_files
 SHARE_BYTES = 4_000_000  # of input: some seconds of work, and Beam takes two to start
 
 
-def sources_in_order(inputs: Sequence[str], settings: Settings, workspace: Path) -> list[Source]:
+def sources_in_order(inputs: Sequence[str], settings: Settings, workspace: str) -> list[Source]:
     """In the order given, where training sorts by name."""
     sources = [
         # Or two files from different folders would pass for classes, and each be one record.
         replace(source, label=None) if source.named else source
-        for source in find_sources(inputs, settings, str(workspace))
+        for source in find_sources(inputs, settings, workspace)
     ]
     places: dict[str, int] = {}
     for place, given in enumerate(inputs if len(inputs) > 1 else []):
         is_data_set = given.startswith(tfds.PREFIX)
-        found = (
-            tfds.find(given, "train", also=[]) if is_data_set else list_files(given, str(workspace))
-        )
+        found = tfds.find(given, "train", also=[]) if is_data_set else list_files(given, workspace)
         for file in found:
             places.setdefault(file.path, place)
     return sorted(sources, key=lambda source: places.get(source.path, 0))

@@ -5,11 +5,14 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from textmill.schemas.card import GRAPH_PATH
 from textmill.schemas.errors import InputError
+from textmill.serving.paths import in_bucket
 from textmill.serving.rest import Servable
 from textmill.serving.versions import Versions
+from textmill.text.readers.storage import explained
 
-_POLL_SECONDS = 0.5
+_POLL_SECONDS, _POLL_SECONDS_IN_BUCKET = 0.5, 5  # each request to a bucket is billed
 
 
 class Follower:
@@ -37,9 +40,10 @@ class Follower:
     @contextmanager
     def following(self) -> Iterator[None]:
         stop = threading.Event()
+        seconds = _POLL_SECONDS_IN_BUCKET if self._versions.workspace.in_bucket else _POLL_SECONDS
 
         def poll() -> None:
-            while not stop.wait(_POLL_SECONDS):
+            while not stop.wait(seconds):
                 self.refresh()
 
         thread = threading.Thread(target=poll, daemon=True)
@@ -50,12 +54,15 @@ class Follower:
             stop.set()
             thread.join()
 
-    def _look(self) -> dict[str, int]:
+    def _look(self) -> dict[str, float]:
         """More than the number, since a workspace that is made anew starts again at 1."""
         try:
-            path = self._versions.served_path()
-            return {str(file): file.stat().st_ctime_ns for file in [path, *path.rglob("*")]}
-        except (InputError, OSError):
+            with explained("The workspace"):
+                path = self._versions.served_path()
+                if in_bucket(path):
+                    return {str(path): (path / GRAPH_PATH).stat().st_mtime}
+                return {str(file): file.stat().st_ctime_ns for file in [path, *path.rglob("*")]}
+        except InputError:
             return {}
 
     def _load(self) -> Servable:

@@ -12,6 +12,9 @@ from textmill.serving.workspace import Workspace
 @contextmanager
 def locked(workspace: Workspace) -> Iterator[None]:
     """The kernel holds the lock, on the folder itself, so a killed run leaves nothing behind."""
+    if workspace.in_bucket:  # there the platform keeps runs apart, and `changing` guards pushes
+        yield
+        return
     descriptor = os.open(workspace.path, os.O_RDONLY)
     try:
         try:
@@ -23,3 +26,17 @@ def locked(workspace: Workspace) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def changing(workspace: Workspace) -> Iterator[None]:
+    """Held for the moment of a push or rollback, since no process spans a run on a platform."""
+    if workspace.in_bucket:
+        from textmill.serving.bucket import leased
+
+        with leased(workspace.push_lock):
+            yield
+    else:
+        with workspace.push_lock.open("a") as file:  # NFS locks only a file open for writing
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield

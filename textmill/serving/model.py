@@ -17,6 +17,7 @@ from textmill.schemas.job import DEFAULT_WORKSPACE
 from textmill.schemas.metrics import score_metrics
 from textmill.schemas.settings import Task
 from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
+from textmill.serving.paths import local_copy
 from textmill.serving.versions import Versions, read_card
 from textmill.serving.workspace import Workspace
 from textmill.text.morphemes import split_morphemes
@@ -36,9 +37,10 @@ class Prediction(NamedTuple):
 
 
 def find_version(workspace: str | Path, version: int | None) -> Path:
-    if (Path(workspace) / CARD_PATH).exists():
-        return Path(workspace)
-    versions = Versions(Workspace(workspace))
+    home = Workspace(workspace)
+    if (home.path / CARD_PATH).exists():
+        return home.path
+    versions = Versions(home)
     if version is None:
         return versions.served_path()
     if version not in versions.all():
@@ -86,7 +88,8 @@ class Model:
         self.card = read_card(path)
         import tensorflow as tf  # after the card, so that a mistake is reported at once
 
-        self.saved_model = tf.saved_model.load(str(path))
+        with local_copy(path) as folder:
+            self.saved_model = tf.saved_model.load(str(folder))
         self._tensor = tf.constant
 
     def call(self, signature: str, **inputs: Any) -> dict[str, np.ndarray]:

@@ -1,12 +1,13 @@
 """Where everything in a workspace lives."""
 
 import json
-import os
 from pathlib import Path
 
 from textmill.schemas.card import FORMAT_VERSION
 from textmill.schemas.errors import InputError
+from textmill.serving.paths import in_bucket, to_path, write_atomically
 from textmill.text.readers import WORKSPACE_MARKER
+from textmill.text.readers.storage import explained
 
 
 def read_versioned(path: Path) -> dict:
@@ -24,29 +25,10 @@ def read_versioned(path: Path) -> dict:
     return content
 
 
-def flush(path: Path) -> None:
-    """Wait until a file, or a folder's list of names, would survive a power cut."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-def write_atomically(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_text(text, encoding="utf-8")
-    flush(draft)
-    draft.replace(path)
-
-
 class Workspace:
     def __init__(self, path: str | Path) -> None:
-        if "://" in str(path):
-            raise InputError(f"The workspace must be a local folder, and {path} is not.")
-        self.path = Path(path).expanduser()
-        if self.path.is_file():
-            raise InputError(f"The workspace {path} is a file. Name a folder with --workspace.")
+        self.path = to_path(path).expanduser()
+        self.in_bucket = in_bucket(self.path)
         self.serving = self.path / "serving"
         self.ledgers = self.path / "ledgers"
         self.pipelines = self.path / "pipelines"
@@ -57,9 +39,23 @@ class Workspace:
         self.facts = self.path / "report-facts.json"  # what the latest report was drawn from
         self.last_run = self.path / "last-run.json"
         self.last_version = self.path / "last-version"
+        self.push_lock = self.path / "push.lock"
         self._marker = self.path / WORKSPACE_MARKER
-        if self._marker.exists():
-            read_versioned(self._marker)
+        with explained(str(path)):
+            if self.path.is_file():
+                raise InputError(f"The workspace {path} is a file. Name a folder with --workspace.")
+            if self._marker.exists():
+                read_versioned(self._marker)
+
+    @classmethod
+    def local(cls, path: str | Path) -> "Workspace":
+        """For a run on this machine, whose ML Metadata is an SQLite file."""
+        if "://" in str(path):
+            raise InputError(
+                f"The workspace of a local run must be a local folder, and {path} is not. "
+                "`textmill deploy` runs the pipeline with a gs:// workspace."
+            )
+        return cls(path)
 
     def create(self) -> None:
         try:
@@ -69,6 +65,6 @@ class Workspace:
                 write_atomically(self._marker, json.dumps({"format_version": FORMAT_VERSION}))
         except OSError as error:
             raise InputError(
-                f"Cannot write to the workspace {self.path}: {error.strerror}. "
+                f"Cannot write to the workspace {self.path}: {error.strerror or error}. "
                 "Name another with --workspace."
             ) from None

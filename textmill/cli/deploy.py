@@ -1,0 +1,142 @@
+"""`deploy compile`, `deploy submit` and `deploy schedule`."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from textmill.cli import options
+from textmill.cli.output import quietly, show, show_json
+from textmill.pipeline.config import load_settings
+from textmill.pipeline.platforms.client import Connection
+from textmill.pipeline.platforms.cron import check_cron
+from textmill.pipeline.platforms.deployment import Deployment, Target, Volume, require_extra
+from textmill.pipeline.platforms.spec import Spec
+from textmill.schemas.job import Job
+
+SpecFile = Annotated[Path, Argument(metavar="FILE", help="What `textmill deploy compile` wrote.")]
+OtherInputs = Annotated[
+    list[str] | None, Option("--input", help="Read this instead of the compiled input. Repeatable.")
+]
+OtherWorkspace = Annotated[
+    str | None, Option(metavar="URI", help="Use this instead of the compiled workspace.")
+]
+Endpoint = Annotated[
+    str | None, Option(metavar="URL", help="The platform's API. Kubeflow needs it.")
+]
+ServiceAccount = Annotated[str | None, Option(help="Whom the steps run as.")]
+Namespace = Annotated[str | None, Option(help="Kubeflow: your namespace, if it has many users.")]
+Token = Annotated[
+    str | None, Option(envvar="TEXTMILL_KUBEFLOW_TOKEN", help="Kubeflow: a bearer token.")
+]
+Project = Annotated[str | None, Option(help="Vertex AI: the Google Cloud project's id.")]
+Region = Annotated[str | None, Option(help="Vertex AI: the region, like us-central1.")]
+
+
+def compile_(
+    inputs: options.Inputs,
+    target: Annotated[Target, Option(help="Where the spec will run.")],
+    image: Annotated[
+        str, Option(help="A container image with textmill and its extra `platforms`.")
+    ],
+    workspace: Annotated[str, Option(metavar="URI", help="A gs:// path, or one on a --volume.")],
+    output: Annotated[Path, Option(metavar="FILE", help="Where to write the spec.")],
+    task: options.Task = None,
+    recipe: options.Recipe = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    validation: options.Validation = None,
+    test: options.Test = None,
+    unit: options.Unit = None,
+    encoding: options.Encoding = None,
+    beam_args: options.BeamArgs = None,
+    gpu: Annotated[
+        bool, Option("--gpu", help="Give the Trainer a GPU, or as many as training.gpus.")
+    ] = False,
+    gpu_type: Annotated[
+        str | None, Option(help="Default: nvidia.com/gpu, or NVIDIA_TESLA_T4 on Vertex AI.")
+    ] = None,
+    volumes: Annotated[
+        list[str] | None,
+        Option("--volume", metavar="CLAIM:PATH", help="Kubeflow: mount this claim. Repeatable."),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write the pipeline as a spec for Kubeflow Pipelines or Vertex AI."""
+    require_extra()
+    given = options.overrides(
+        assignments,
+        task,
+        text_column=text_column,
+        label_column=label_column,
+        validation=validation,
+        test=test,
+        unit=unit,
+        encoding=encoding,
+    )
+    if gpu or gpu_type:
+        given["training.device"] = "gpu"
+    settings = load_settings(recipe, config, given)
+    job = Job(inputs=inputs, workspace=workspace, settings=settings, beam_args=beam_args or [])
+    deployment = Deployment(target, image, tuple(map(Volume.parse, volumes or [])), gpu_type)
+    deployment.check(job)
+    with quietly():
+        from textmill.pipeline.platforms.compiler import compile_spec
+
+        compile_spec(job, deployment).write(output)
+    if as_json:
+        return show_json({"spec": str(output), "target": target})
+    return show(f"Wrote {output}. `textmill deploy submit` or `schedule` runs it.")
+
+
+def submit(
+    file: SpecFile,
+    inputs: OtherInputs = None,
+    workspace: OtherWorkspace = None,
+    force: options.Force = False,
+    accept: options.Accept = False,
+    endpoint: Endpoint = None,
+    service_account: ServiceAccount = None,
+    namespace: Namespace = None,
+    token: Token = None,
+    project: Project = None,
+    region: Region = None,
+    as_json: options.Json = False,
+) -> None:
+    """Start one run of a compiled spec."""
+    spec = Spec.read(file)
+    parameters = spec.parameters(inputs or [], workspace, accept, force)
+    connection = Connection(endpoint, service_account, namespace, token, project, region)
+    with quietly():
+        run = _platform(spec).submit(spec, parameters, connection)
+    show_json({"run": run}) if as_json else show(f"Started the run {run}.")
+
+
+def schedule(
+    file: SpecFile,
+    cron: Annotated[str, Option(help="Five fields, like '30 2 * * *'.")],
+    inputs: OtherInputs = None,
+    workspace: OtherWorkspace = None,
+    endpoint: Endpoint = None,
+    service_account: ServiceAccount = None,
+    namespace: Namespace = None,
+    token: Token = None,
+    project: Project = None,
+    region: Region = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a compiled spec on a timer, one run at a time."""
+    cron, spec = check_cron(cron), Spec.read(file)
+    parameters = spec.parameters(inputs or [], workspace)
+    connection = Connection(endpoint, service_account, namespace, token, project, region)
+    with quietly():
+        made = _platform(spec).schedule(spec, parameters, connection, cron)
+    show_json({"schedule": made}) if as_json else show(f"Made the schedule {made}.")
+
+
+def _platform(spec: Spec) -> Any:
+    require_extra()
+    return import_module(f"textmill.pipeline.platforms.{spec.target}")

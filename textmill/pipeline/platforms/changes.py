@@ -1,0 +1,84 @@
+"""The first step on a platform: ends the run at once, without TFX, if it would repeat another.
+
+Its artifact holds no file. Its metadata says whether the other steps run, and gives them the job.
+"""
+
+import json
+import sys
+from typing import Any
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from textmill.pipeline.housekeeping import tidy
+from textmill.pipeline.outcome import known_outcome
+from textmill.schemas.errors import InputError, RejectedError, TextmillError
+from textmill.schemas.job import Job, run_key
+from textmill.schemas.settings import Settings
+from textmill.schemas.summary import RunSummary
+from textmill.serving.paths import to_path
+from textmill.serving.versions import Versions
+from textmill.serving.workspace import Workspace
+from textmill.text.readers import find_sources, fingerprint
+
+PLAN = "plan"
+PLAN_INPUT = f"_changes.{PLAN}"  # TFX's name for it in each step whose condition reads it
+
+
+class Plan(BaseModel):
+    job: Job
+    run_key: str
+
+
+def announce(summary: RunSummary) -> int:
+    """Print the summary in the step's log, and give the exit code. A rejection fails the run."""
+    print(summary.model_dump_json(), flush=True)
+    if summary.status != "rejected":
+        return 0
+    print(f"Rejected: {summary.reason}", file=sys.stderr)
+    return RejectedError.exit_code
+
+
+def _job(parameters: dict[str, Any]) -> Job:
+    try:
+        inputs = TypeAdapter(list[str]).validate_json(parameters["inputs"])
+    except ValidationError:
+        raise InputError('The parameter `inputs` must be a list, like ["gs://a/b"].') from None
+    return Job(
+        inputs=inputs,
+        workspace=parameters["workspace"],
+        settings=Settings.model_validate_json(parameters["settings"]),
+        accept=bool(parameters["accept"]),
+    )
+
+
+def _decide(parameters: dict[str, Any]) -> tuple[Plan, RunSummary | None]:
+    job = _job(parameters)
+    home = Workspace(job.workspace)
+    key = run_key(fingerprint(find_sources(job.inputs, job.settings, job.workspace)), job.settings)
+    home.create()
+    if (versions := Versions(home)).leftovers():
+        with versions.exclusively():  # clears them away, even on a night with nothing to push
+            print("Cleared up after a push or rollback that was killed.")
+    known = None if parameters["force"] else known_outcome(home, key, job.accept)
+    if known is None:
+        tidy(home)
+    return Plan(job=job, run_key=key), known
+
+
+def main(executor_input: str) -> int:
+    invocation = json.loads(executor_input)
+    try:
+        plan, known = _decide(invocation["inputs"]["parameterValues"])
+    except TextmillError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return error.exit_code
+    artifact = invocation["outputs"]["artifacts"][PLAN]["artifacts"][0]
+    artifact["metadata"] = {"changed": int(known is None), PLAN: plan.model_dump_json()}
+    output = to_path(invocation["outputs"]["outputFile"])
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_text(json.dumps({"artifacts": {PLAN: {"artifacts": [artifact]}}}))
+    return announce(known) if known else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))

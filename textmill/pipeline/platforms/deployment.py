@@ -1,0 +1,84 @@
+"""What a spec is compiled for, and what each platform cannot do."""
+
+import re
+from importlib.util import find_spec
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
+
+from textmill.schemas.errors import InputError
+from textmill.schemas.job import Job
+from textmill.serving.paths import to_path
+from textmill.text.readers import tfds
+from textmill.text.readers.storage import GCS
+
+Target = Literal["kubeflow", "vertex"]
+GPU_TYPES: dict[Target, str] = {"kubeflow": "nvidia.com/gpu", "vertex": "NVIDIA_TESLA_T4"}
+
+
+class Volume(NamedTuple):
+    claim: str
+    path: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Volume":
+        if not (match := re.fullmatch(r"([a-z0-9][-a-z0-9]*):(/.+)", text)):
+            raise InputError(f"--volume {text}: write it as CLAIM:PATH, like models:/mnt/models.")
+        return cls(match[1], match[2])
+
+
+class Deployment(NamedTuple):
+    target: Target
+    image: str
+    volumes: tuple[Volume, ...] = ()
+    gpu_type: str | None = None
+
+    def check(self, job: Job) -> None:
+        if not re.fullmatch(r"\S+", self.image):
+            raise InputError("--image must name a container image that has textmill installed.")
+        if self.volumes and self.target == "vertex":
+            raise InputError(
+                "Vertex AI mounts no volumes. Leave --volume out, and use gs:// paths."
+            )
+        if self.target == "kubeflow" and job.settings.beam.engine != "local":
+            raise InputError(
+                "Kubeflow gives each step its files inside its own pod, where the workers of "
+                f"beam.engine={job.settings.beam.engine} cannot see them. Use beam.engine=local."
+            )
+        if self.gpu_type and self.gpu_type.isupper() != (self.target == "vertex"):
+            raise InputError(
+                f"--gpu-type {self.gpu_type}: on {self.target} it is a name like "
+                f"{GPU_TYPES[self.target]}."
+            )
+        check_inputs([*job.inputs, *job.settings.data.validation, *job.settings.data.test])
+        check_workspace(job.workspace, self.target, [volume.path for volume in self.volumes])
+
+
+def require_extra() -> None:
+    if not find_spec("kfp"):
+        raise InputError(
+            "`textmill deploy` needs kfp. Install textmill with the extra `platforms`."
+        )
+
+
+def check_inputs(paths: list[str]) -> None:
+    """Only their form: they need not exist on this machine."""
+    for path in paths:
+        if not path.startswith(("/", GCS, tfds.PREFIX)):
+            raise InputError(
+                f"{path}: a container cannot read that. Name a gs:// path, tfds:NAME, or an "
+                "absolute path in the image or on a volume."
+            )
+
+
+def check_workspace(workspace: str, target: Target, mounts: list[str]) -> None:
+    to_path(workspace)
+    if re.search(r"[*?\[\\]", workspace):  # TFX and TensorFlow read their paths as globs
+        raise InputError(f"A workspace's path cannot hold * ? [ or \\, and {workspace} does.")
+    if not workspace.startswith(GCS) and not any(
+        map(PurePosixPath(workspace).is_relative_to, mounts)
+    ):
+        otherwise = ", or a path on a --volume" if target == "kubeflow" else ""
+        raise InputError(
+            f"The workspace {workspace} would vanish with its container. "
+            f"Name a gs:// path{otherwise}."
+        )
