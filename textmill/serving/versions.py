@@ -18,10 +18,10 @@ from textmill.serving.workspace import Workspace, read_versioned
 _WITHDRAWN, _STAGING, _PRUNED = "withdrawn-", "staging-", "pruned-"
 # Pruning removes these and no others, in case someone keeps a file of their own in a version.
 _OWN_FILES = (
+    GRAPH_PATH,
     CARD_PATH,
     "assets.extra/tf_serving_warmup_requests",
     "variables/variables.*",
-    GRAPH_PATH,
     "fingerprint.pb",
 )
 _OWN_FOLDERS = ("assets.extra", "assets", "variables", ".")

@@ -1,7 +1,7 @@
 """Starts runs on Kubeflow Pipelines, through kfp's client."""
 
+import io
 import json
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
@@ -51,7 +51,7 @@ def _opened(
     if not connection.endpoint:
         raise InputError("Give the address of Kubeflow Pipelines' API with --endpoint.")
     try:
-        with spec.as_file() as file, redirect_stdout(sys.stderr):  # the client prints links
+        with spec.as_file() as file, redirect_stdout(io.StringIO()):  # the client prints links
             client = kfp.Client(host=connection.endpoint, existing_token=connection.token)
             experiment = client.create_experiment(_EXPERIMENT, namespace=connection.namespace)
             run = {
