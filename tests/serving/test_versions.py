@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from textmill.schemas.errors import BusyError, InputError
+from textmill.schemas.errors import InputError
 from textmill.serving.versions import Versions, read_card
 from textmill.serving.workspace import Workspace
 
@@ -76,19 +76,6 @@ def test_pruning_spares_the_predecessor_and_what_is_not_ours(shelf):
     versions.prune(keep=2)
     assert names(home) == ["0", "2", "6", "pruned-1", "withdrawn-5"]
     assert [path.name for path in (home.serving / "pruned-1").iterdir()] == ["notes.txt"]
-
-
-def test_a_verdict_holds_only_for_the_version_that_it_was_made_against(shelf):
-    _, versions, push = shelf
-    versions.require_served(None)
-    first, second = read_card(push()), read_card(push())
-    versions.require_served(second)
-    for stale in (None, first):
-        with pytest.raises(BusyError, match="to 2 during this run"):
-            versions.require_served(stale)
-    versions.roll_back()
-    with pytest.raises(BusyError, match="from 2 to 1"):
-        versions.require_served(second)
 
 
 def test_a_second_writer_waits_for_the_first(shelf):

@@ -18,9 +18,10 @@ from textmill.components.served_model import profile_of, read_standing
 from textmill.components.trainer import read_training
 from textmill.schemas import events
 from textmill.schemas.card import ModelCard
+from textmill.schemas.errors import BusyError
 from textmill.schemas.job import TEXTMILL_VERSION
 from textmill.schemas.settings import Settings
-from textmill.schemas.summary import RunSummary
+from textmill.schemas.summary import RunSummary, Standing
 from textmill.serving.model import Model
 from textmill.serving.paths import remove_tree, to_path
 from textmill.serving.versions import Versions
@@ -69,7 +70,7 @@ def pusher(
         ledger = Ledger.load(to_path(examples.uri))
         assert ledger
         with versions.exclusively():
-            versions.require_served(standing.served)
+            _check_unchanged(versions, standing)
             card.version = versions.claim_number()
             # The ledger goes first, so that no version is ever live without one.
             ledger.save(home.ledgers / str(card.version))
@@ -83,6 +84,16 @@ def pusher(
     remove_tree(to_path(standing.checkpoint_path))
     summary = RunSummary.of(card, "pushed" if decision.passed else "rejected", decision.reason)
     events.emit(events.Ended(summary=summary))
+
+
+def _check_unchanged(versions: Versions, standing: Standing) -> None:
+    """The gate's verdict holds only for what was served when ServedModel looked."""
+    then, now = standing.served.version if standing.served else None, versions.serving()
+    if (then, standing.held_back) != (now, versions.held_back()):
+        raise BusyError(
+            f"Another push or a rollback came during this run, and version {now} is now served. "
+            "Nothing was pushed. Run again."
+        )
 
 
 def _without_dropped_text(settings: Settings) -> Settings:

@@ -85,6 +85,7 @@ def served_model(
         checkpoint_path=str(home.checkpoints / short_hash(key, start)),
         tensorboard_path=str(home.tensorboard / f"run-{datetime.now():%Y%m%d-%H%M%S}"),
         served=served,
+        held_back=withdrawn,
         compare=compare,
         cold_reason=cold_reason,
     )

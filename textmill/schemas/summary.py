@@ -15,6 +15,8 @@ class Standing(BaseModel):
     checkpoint_path: str
     tensorboard_path: str | None = None
     served: ModelCard | None = None
+    held_back: list[int] = []
+    """Newer versions that a rollback had withdrawn."""
     compare: bool = False
     """Whether the gate must compare the candidate with the served model."""
     cold_reason: str | None = None

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from textmill.schemas.card import CARD_PATH, GRAPH_PATH, ModelCard
-from textmill.schemas.errors import BusyError, InputError
+from textmill.schemas.errors import InputError
 from textmill.serving.lock import changing
 from textmill.serving.paths import copy_tree, flush, move_model, remove_tree, write_atomically
 from textmill.serving.workspace import Workspace, read_versioned
@@ -113,15 +113,6 @@ class Versions:
             for path in self.leftovers():
                 remove_tree(path)
             yield
-
-    def require_served(self, judged_against: ModelCard | None) -> None:
-        """A gate's verdict holds only for the version that was served when its run began."""
-        then, now = judged_against.version if judged_against else None, self.serving()
-        if now != then:
-            raise BusyError(
-                f"The served version changed from {then or 'none'} to {now or 'none'} during this "
-                "run, so nothing was pushed. Run again."
-            )
 
     def claim_number(self) -> int:
         """In a bucket a number is spent before it is used, since a server may have tried it."""

@@ -1,0 +1,46 @@
+"""The Pusher again, on a finished run's artifacts, in a workspace that has moved on since."""
+
+import pytest
+from tfx.types import standard_artifacts
+
+from textmill.components.pusher import pusher
+from textmill.components.served_model import read_standing
+from textmill.schemas.errors import BusyError
+from textmill.serving.versions import Versions
+from textmill.serving.workspace import Workspace
+
+ARTIFACTS = {
+    "examples": (standard_artifacts.Examples, "example_gen/examples"),
+    "statistics": (standard_artifacts.ExampleStatistics, "statistics_gen/statistics"),
+    "model": (standard_artifacts.Model, "trainer/model"),
+    "served": (standard_artifacts.Model, "served_model/model"),
+    "blessing": (standard_artifacts.ModelBlessing, "gate/blessing"),
+    "pushed_model": (standard_artifacts.PushedModel, "pusher/pushed_model"),
+}
+
+
+def test_a_verdict_holds_only_for_what_was_served_when_the_run_began(writer, tmp_path):
+    _, workspace = writer.copy_to(tmp_path)
+    versions, artifacts = Versions(Workspace(workspace)), {}
+    for name, (kind, folder) in ARTIFACTS.items():
+        artifacts[name] = kind()
+        artifacts[name].uri = str(next(workspace.glob(f"pipelines/*/{folder}/*")))
+    artifacts["statistics"].split_names = '["train"]'
+    first = versions.served_card()
+
+    def push():
+        settings = first.settings.model_dump_json()
+        pusher.test_call(**artifacts, workspace=str(workspace), settings=settings)
+
+    with pytest.raises(BusyError, match="version 1 is now served"):
+        push()  # the run began with nothing served
+
+    standing = read_standing(artifacts["served"].uri).model_copy(update={"served": first})
+    next(workspace.rglob("standing.json")).write_text(standing.model_dump_json())
+    push()
+    assert versions.serving() == 2
+
+    versions.roll_back()  # the same version is served again, but a person now holds it there
+    with pytest.raises(BusyError, match="version 1 is now served"):
+        push()
+    assert list(versions.all()) == [1, 2]
