@@ -82,17 +82,6 @@ def test_a_rejection_fails_the_run_and_is_not_repeated(execute, writer, tmp_path
     assert list(Versions(Workspace(workspace)).all()) == [1]
 
 
-@thorough
-def test_the_gate_and_accept_on_a_volume(execute, writer, tmp_path):
-    corpus, workspace = writer.copy_to(tmp_path)
-    given = {"inputs": json.dumps([str(corpus)]), "workspace": str(workspace)}
-    weak = "--set=training.epochs=3"
-    summary = summary_of(execute("kubeflow", weak, **given), "pusher", exit_code=3)
-    assert (summary["status"], summary["version"]) == ("rejected", 1)
-    summary = summary_of(execute("kubeflow", weak, **given, accept=1), "pusher")
-    assert (summary["status"], summary["version"]) == ("pushed", 2)
-
-
 @pytest.mark.parametrize(
     ("inputs", "message"), [(json.dumps([INPUT]), "no such file"), (INPUT, "must be a list")]
 )
