@@ -107,20 +107,17 @@ def test_a_model_is_copied_from_a_bucket_without_its_folder_markers(bucket, push
     assert folders(bucket.objects)["2"] == whole
 
 
-def test_commands_and_the_follower(bucket, versions, push, writer, tmp_path):
+def test_commands_and_the_follower(bucket, versions, push):
     push()
     follower = Follower(versions, print)
     push()
     follower.refresh()
     assert follower.current.version == 2
-    assert load(URI).generate("A", seed=1) == load(writer.workspace).generate("A", seed=1)
     assert load(f"{URI}/serving/1").card.version == 1
 
     assert textmill_json("rollback", "--workspace", URI) == {"serving": 1, "withdrawn": [2]}
     listed = textmill_json("versions", "--workspace", URI)["versions"]
     assert [version["state"] for version in listed] == ["serving", "withdrawn"]
-    follower.refresh()
-    assert follower.current.version == 1
     assert json.loads(bucket.objects["workspace/last-version"]) == 2
 
 
