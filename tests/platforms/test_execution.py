@@ -67,6 +67,7 @@ def test_nights_on_one_bucket(first, second, execute, bucket):
     assert sample.startswith("The miller ")
 
 
+@thorough
 def test_a_rejection_fails_the_run_and_is_not_repeated(execute, writer, tmp_path):
     """On a volume, with the input and workspace given at run time."""
     _, workspace = writer.copy_to(tmp_path)
