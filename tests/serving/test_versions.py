@@ -1,4 +1,5 @@
 import errno
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -75,3 +76,18 @@ def test_pruning_spares_the_predecessor_and_what_is_not_ours(shelf):
     versions.prune(keep=2)
     assert names(home) == ["0", "2", "6", "pruned-1", "withdrawn-5"]
     assert [path.name for path in (home.serving / "pruned-1").iterdir()] == ["notes.txt"]
+
+
+def test_a_second_writer_waits_for_the_first(shelf):
+    _, versions, push = shelf
+
+    def claim():
+        with versions.exclusively():
+            return versions.claim_number()
+
+    with ThreadPoolExecutor() as pool:
+        with versions.exclusively():
+            second = pool.submit(claim)
+            assert not wait([second], timeout=0.2).done
+            push()
+        assert second.result() == 2

@@ -3,9 +3,7 @@
 TFX's own copies in place, where a server can see half a model, and numbers versions by the clock.
 """
 
-import shutil
 from datetime import UTC, datetime
-from pathlib import Path
 
 from tfx.dsl.component.experimental.annotations import InputArtifact, OutputArtifact, Parameter
 from tfx.dsl.component.experimental.decorators import component
@@ -20,10 +18,12 @@ from textmill.components.served_model import profile_of, read_standing
 from textmill.components.trainer import read_training
 from textmill.schemas import events
 from textmill.schemas.card import ModelCard
+from textmill.schemas.errors import BusyError
 from textmill.schemas.job import TEXTMILL_VERSION
 from textmill.schemas.settings import Settings
-from textmill.schemas.summary import RunSummary
+from textmill.schemas.summary import RunSummary, Standing
 from textmill.serving.model import Model
+from textmill.serving.paths import remove_tree, to_path
 from textmill.serving.versions import Versions
 from textmill.serving.workspace import Workspace
 from textmill.text.redaction import redact_name
@@ -67,19 +67,33 @@ def pusher(
         exhibits=read_exhibits(blessing),
     )
     if decision.passed:
-        # The ledger goes first, so that no version is ever live without one.
-        ledger, folder = Ledger.load(Path(examples.uri)), home.ledgers / str(card.version)
+        ledger = Ledger.load(to_path(examples.uri))
         assert ledger
-        ledger.save(folder)
-        profile_of(statistics).save(folder)
-        live = versions.push(Path(path_utils.serving_model_dir(model.uri)), card, check=Model)
-        versions.prune(chosen.keep.versions)
+        with versions.exclusively():
+            _check_unchanged(versions, standing)
+            card.version = versions.claim_number()
+            # The ledger goes first, so that no version is ever live without one.
+            ledger.save(home.ledgers / str(card.version))
+            profile_of(statistics).save(home.ledgers / str(card.version))
+            candidate = to_path(path_utils.serving_model_dir(model.uri))
+            live = versions.push(candidate, card, check=Model)
+            versions.prune(chosen.keep.versions)
         pushed_model.set_string_custom_property("pushed_destination", str(live))
         pushed_model.set_string_custom_property("pushed_version", str(card.version))
     pushed_model.set_int_custom_property("pushed", int(decision.passed))
-    shutil.rmtree(standing.checkpoint_path, ignore_errors=True)
+    remove_tree(to_path(standing.checkpoint_path))
     summary = RunSummary.of(card, "pushed" if decision.passed else "rejected", decision.reason)
     events.emit(events.Ended(summary=summary))
+
+
+def _check_unchanged(versions: Versions, standing: Standing) -> None:
+    """The gate's verdict holds only for what was served when ServedModel looked."""
+    then, now = standing.served.version if standing.served else None, versions.serving()
+    if (then, standing.held_back) != (now, versions.held_back()):
+        raise BusyError(
+            f"Another push or a rollback came during this run, and version {now} is now served. "
+            "Nothing was pushed. Run again."
+        )
 
 
 def _without_dropped_text(settings: Settings) -> Settings:

@@ -19,6 +19,7 @@ from textmill.schemas.metrics import score_metrics
 from textmill.schemas.settings import Task
 from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
 from textmill.serving.compiled import compile_generate, compiling_pays
+from textmill.serving.paths import local_copy
 from textmill.serving.versions import Versions, read_card
 from textmill.serving.workspace import Workspace
 from textmill.text.morphemes import split_morphemes
@@ -38,9 +39,10 @@ class Prediction(NamedTuple):
 
 
 def find_version(workspace: str | Path, version: int | None) -> Path:
-    if (Path(workspace) / CARD_PATH).exists():
-        return Path(workspace)
-    versions = Versions(Workspace(workspace))
+    home = Workspace(workspace)
+    if (home.path / CARD_PATH).exists():
+        return home.path
+    versions = Versions(home)
     if version is None:
         return versions.served_path()
     if version not in versions.all():
@@ -88,8 +90,9 @@ class Model:
         self.card = read_card(path)
         import tensorflow as tf  # after the card, so that a mistake is reported at once
 
-        with tf.device("CPU"):  # one small step after another gains nothing from a GPU
-            self.saved_model = tf.saved_model.load(str(path))
+        # One small step after another gains nothing from a GPU.
+        with local_copy(path) as folder, tf.device("CPU"):
+            self.saved_model = tf.saved_model.load(str(folder))
         self._tensor = tf.constant
 
     def call(self, signature: str, **inputs: Any) -> dict[str, np.ndarray]:
