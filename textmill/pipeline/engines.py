@@ -1,8 +1,81 @@
 """Beam's options for each engine."""
 
-from textmill.schemas.job import LOCAL_RUNNER, Job
+from collections.abc import Iterator
+from typing import Any
+
+from textmill.schemas.errors import InputError
+from textmill.schemas.job import Job
+from textmill.serving.beam_options import LOCAL_RUNNER, parse, validate
+from textmill.text.readers.storage import GCS
+
+# With no image named, TFX packages itself for remote workers before every Beam job.
+_NO_IMAGE = "unused"
+_COMMON = [
+    "--beam_plugin=tfx",  # imported first: it stands in for a module that older TFDV wheels import
+    "--no_save_main_session",  # Dataflow would pickle whatever program started the pipeline
+]
 
 
 def beam_options(job: Job) -> list[str]:
-    # With no image named, TFX packages itself for remote workers before every Beam job.
-    return [LOCAL_RUNNER, "--sdk_container_image=unused", *job.beam_args]
+    """Raises InputError if the engine lacks something, or Beam would refuse them."""
+    beam = job.settings.beam
+    runner, chosen = _ENGINES[beam.engine](job)
+    chosen["sdk_container_image"] = beam.image or _NO_IMAGE
+    flags = [f"--{name}={value}" for name, value in chosen.items() if value]
+    options = [runner, *_COMMON, *flags, *job.beam_args]
+    if beam.engine != "local" or job.beam_args:  # the usual run needn't wait to import Beam
+        if missing := list(_missing(parse(options), job)):
+            raise InputError(f"beam.engine={beam.engine} needs {'; '.join(missing)}.")
+        validate(options)
+    return options
+
+
+def _local(job: Job) -> tuple[str, dict[str, Any]]:
+    workers = job.settings.beam.workers or 1
+    several = {"direct_running_mode": "multi_processing", "direct_num_workers": workers}
+    return LOCAL_RUNNER, several if workers > 1 else {}
+
+
+def _flink(job: Job) -> tuple[str, dict[str, Any]]:
+    beam = job.settings.beam
+    return "--runner=FlinkRunner", {
+        "flink_master": beam.flink_master,
+        "parallelism": beam.workers,
+        "environment_type": "EXTERNAL" if beam.worker_pool else "DOCKER",
+        "environment_config": beam.worker_pool or beam.image,
+        "sdk_location": "container",
+    }
+
+
+def _dataflow(job: Job) -> tuple[str, dict[str, Any]]:
+    beam = job.settings.beam
+    return "--runner=DataflowRunner", {
+        "project": beam.project,
+        "region": beam.region,
+        "max_num_workers": beam.workers,
+        "temp_location": f"{job.workspace.rstrip('/')}/beam",
+        "sdk_location": "container",
+    }
+
+
+_ENGINES = {"local": _local, "flink": _flink, "dataflow": _dataflow}
+
+
+def _missing(options: dict[str, Any], job: Job) -> Iterator[str]:
+    """Judged on the parsed options, since --beam-arg can give any of them."""
+    if job.settings.beam.engine == "flink":
+        if options["flink_master"] == "[auto]" and not options["job_endpoint"]:
+            yield "beam.flink_master, the cluster's REST address"
+        if options["environment_type"] != "LOOPBACK" and not options["environment_config"]:
+            yield "beam.worker_pool or beam.image, to bring textmill to the workers"
+    if job.settings.beam.engine == "dataflow":
+        yield from (f"beam.{name}" for name in ("project", "region") if not options[name])
+        if options["sdk_container_image"] == _NO_IMAGE:
+            yield "beam.image, to bring textmill to the workers"
+        if not job.workspace.startswith(GCS):
+            yield f"a {GCS} workspace, where {job.workspace} is local"
+        elif not options["temp_location"].startswith(GCS):  # or Beam would create a bucket
+            yield f"a {GCS} --temp_location"
+        paths = [*job.inputs, *job.settings.data.validation, *job.settings.data.test]
+        if local := [path for path in paths if not path.startswith(GCS)]:
+            yield f"{GCS} input, where {local[0]} is local"

@@ -1,10 +1,11 @@
 """Starts the worker and relays its events."""
 
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -17,7 +18,9 @@ _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
 @contextmanager
 def worker_events(job: Job, root: Path, log: Path) -> Iterator[Iterator[Event]]:
-    """The worker never outlives this block."""
+    """Neither the worker nor any process that it starts outlives this block."""
+    if job.settings.beam.engine != "local":
+        root = root.absolute()  # Beam's workers then have a current folder of their own
     reading, writing = os.pipe()
     with log.open("ab") as output, os.fdopen(reading, "rb") as pipe:
         worker = subprocess.Popen(
@@ -37,4 +40,5 @@ def worker_events(job: Job, root: Path, log: Path) -> Iterator[Iterator[Event]]:
                 worker.stdin.flush()
                 yield map(_EVENT.validate_json, pipe)
             finally:
-                worker.kill()
+                with suppress(ProcessLookupError, PermissionError):  # macOS, if all have ended
+                    os.killpg(worker.pid, signal.SIGKILL)

@@ -182,10 +182,22 @@ class GateSettings(Section):
 
 
 class BeamSettings(Section):
-    """Where the data steps run. The model is the same on each engine."""
+    """Where the data steps run. The records and vocabulary are the same on each engine."""
 
     engine: Literal["local", "flink", "dataflow"] = "local"
     """Beam's runner."""
+    workers: PositiveInt | None = None
+    """Local processes, Flink's parallelism or Dataflow's most workers. Automatic: 1 if local."""
+    image: str | None = None
+    """The workers' container image. Dataflow needs it, and Flink needs it or `worker_pool`."""
+    worker_pool: str | None = None
+    """Where each Flink task manager finds a pool of workers, such as `localhost:50000`."""
+    flink_master: str | None = None
+    """The Flink cluster's REST address, such as `localhost:8081`."""
+    project: str | None = None
+    """Dataflow's Google Cloud project id."""
+    region: str | None = None
+    """Dataflow's region."""
 
 
 class KeepSettings(Section):

@@ -4,22 +4,21 @@ Each share's answers go to a numbered file in a scratch folder. Reading those in
 input's order with no shuffle, which Beam's local runner would hold in memory.
 """
 
-import io
 import json
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import apache_beam as beam
-from apache_beam.options.pipeline_options import GoogleCloudOptions, PipelineOptions
+from apache_beam.options.pipeline_options import GoogleCloudOptions
 
 from textmill.schemas.errors import InputError
-from textmill.schemas.job import LOCAL_RUNNER
 from textmill.schemas.settings import Settings
 from textmill.serving.answers import Answers
 from textmill.serving.batch import answer_share
+from textmill.serving.beam_options import LOCAL_RUNNER, validate
 from textmill.serving.model import Model
 from textmill.text.readers import Source
 from textmill.text.readers.storage import filesystem
@@ -60,7 +59,9 @@ def run_job(
     beam_args: Sequence[str],
     keep_text: bool,
 ) -> Iterator[Iterator[Answers]]:
-    pipeline = _pipeline(beam_args)
+    options = [LOCAL_RUNNER, *beam_args]
+    validate(options)
+    pipeline = beam.Pipeline(argv=options)
     with _scratch(pipeline.options.view_as(GoogleCloudOptions).temp_location) as scratch:
         store = filesystem(scratch)
         # Workers may not see the workspace, and a rollback may rename the version meanwhile.
@@ -79,18 +80,6 @@ def run_job(
                 raise InputError(json.loads(store.cat_file(errors[0]))) from None
             raise
         yield _read_answers(scratch, len(shares))
-
-
-def _pipeline(beam_args: Sequence[str]) -> beam.Pipeline:
-    complaint = io.StringIO()
-    try:
-        with redirect_stderr(complaint):
-            options = PipelineOptions([LOCAL_RUNNER, *beam_args])
-            options.get_all_options()
-            return beam.Pipeline(options=options)
-    except (SystemExit, ValueError, ImportError) as error:  # argparse prints, then exits
-        cause = complaint.getvalue().partition("error: ")[2].strip() or str(error)
-        raise InputError(f"Beam refused --beam-arg: {cause}") from None
 
 
 @contextmanager
