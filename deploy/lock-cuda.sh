@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Rewrites cuda.lock: the wheels that the extra `gpu` adds to the locked TensorFlow.
+# An override of `tensorflow` drops that extra, so installs that use overrides name this file.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+pins=$(
+  echo "tensorflow[and-cuda]" |
+    "${UV:-uv}" pip compile - --quiet --no-config --no-annotate --constraints ../requirements.lock \
+      --python-version 3.11 --python-platform x86_64-manylinux_2_36 |
+    grep '^nvidia-'
+)
+printf '# Written by lock-cuda.sh.\n%s\n' "$pins" >cuda.lock
