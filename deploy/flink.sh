@@ -65,10 +65,10 @@ trap stop EXIT
 master=localhost:$(free_port)
 pool=localhost:$(free_port)
 options=(
-  -Djobmanager.rpc.address=localhost -Djobmanager.rpc.port="$(free_port)"
-  -Djobmanager.bind-host=localhost -Drest.bind-address=localhost -Drest.port="${master#*:}"
-  -Dtaskmanager.bind-host=localhost -Dtaskmanager.host=localhost
-  -Dtaskmanager.numberOfTaskSlots=1 -Dio.tmp.dirs="$scratch"
+  -D jobmanager.rpc.address=localhost -D jobmanager.rpc.port="$(free_port)"
+  -D jobmanager.bind-host=localhost -D rest.bind-address=localhost -D rest.port="${master#*:}"
+  -D taskmanager.bind-host=localhost -D taskmanager.host=localhost
+  -D taskmanager.numberOfTaskSlots=1 -D io.tmp.dirs="$scratch"
 )
 export FLINK_CONF_DIR=$flink/pyflink/conf FLINK_LOG_DIR=$scratch FLINK_PID_DIR=$scratch
 start job-manager "$flink/pyflink/bin/jobmanager.sh" start-foreground "${options[@]}"

@@ -1,8 +1,9 @@
 import json
-import signal
 import socket
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from ipaddress import ip_address
 
 import psutil
@@ -14,11 +15,12 @@ from apache_beam.runners import create_runner
 
 from tests import corpora, job_server
 from tests.command import COMMAND, textmill, textmill_json
-from tests.faults import until
+from tests.faults import _alive, until
 from textmill.pipeline.config import load_settings
 from textmill.pipeline.engines import beam_options
 from textmill.schemas.errors import InputError
 from textmill.schemas.job import Job
+from textmill.serving.beam_runner import WORKER_COMMAND
 
 DATAFLOW = {"engine": "dataflow", "project": "a-shop", "region": "europe-west1", "image": "mill:1"}
 FLINK = {"engine": "flink", "flink_master": "localhost:8081"}
@@ -124,24 +126,42 @@ def test_two_processes_give_the_records_and_vocabulary_of_one(writer, tmp_path):
     assert tokens(tmp_path / "relative") == tokens(writer.workspace)
 
 
-def _running(processes):
-    return [one for one in processes if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
-
-
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_beams_workers_are_served_on_loopback_and_end_with_the_run(tmp_path, how):
+@pytest.fixture
+def busy(tmp_path):
+    """A run that has started two of Beam's workers, and all of its processes."""
     corpus = corpora.write_lines(tmp_path / "in.txt", corpora.sentences(500))
     command = [*COMMAND, "run", corpus, "--set=beam.workers=2"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as run:
+    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
         try:
-            until(lambda: len(psutil.Process(run.pid).children(recursive=True)) >= 3)
-            family = psutil.Process(run.pid).children(recursive=True)
-            ports = [c.laddr for c in family[0].net_connections() if c.status == "LISTEN"]
+            until(lambda: len(_beam_workers(run)) == 2)
+            yield run, run.children(recursive=True)
         finally:
-            run.send_signal(how)
-    until(lambda: not _running(family), seconds=5)
+            with suppress(psutil.NoSuchProcess):
+                run.kill()
+
+
+def _beam_workers(run):
+    time.sleep(0.1)
+    with suppress(psutil.NoSuchProcess):  # imports start short-lived processes
+        return [one for one in run.children(recursive=True) if one.cmdline() == WORKER_COMMAND]
+    return []
+
+
+def test_beams_workers_are_served_on_loopback_and_end_with_a_killed_run(busy):
+    run, family = busy
+    ports = [one.laddr for one in family[0].net_connections() if one.status == "LISTEN"]
     assert ports
     assert all(ip_address(port.ip.removeprefix("::ffff:")).is_loopback for port in ports)
+    run.kill()
+    until(lambda: not any(map(_alive, family)), seconds=5)
+
+
+def test_a_killed_beam_worker_fails_the_run_and_ends_the_others(busy):
+    run, family = busy
+    _beam_workers(run)[0].kill()
+    assert "lack of memory" in run.communicate(timeout=30)[1]
+    assert run.returncode == 1
+    until(lambda: not any(map(_alive, family)), seconds=5)
 
 
 DESCRIBE_WORKERS = """

@@ -15,6 +15,9 @@ from apache_beam.runners.portability.portable_runner import JobServiceHandle
 
 # -P keeps the user's own files, in the current folder, from shadowing modules.
 WORKER_COMMAND = [sys.executable, "-P", "-m", "apache_beam.runners.worker.sdk_worker_main"]
+# Beam waits for ever on a worker that was killed, as for lack of memory. So the worker's shell
+# passes the kill on to the job's own process, which is where it would land with one worker.
+_SHELL_LINE = f"{shlex.join(WORKER_COMMAND)}; [ $? -le 128 ] || kill -KILL $PPID"
 
 
 def loopback_only() -> AbstractContextManager:
@@ -41,6 +44,6 @@ class LocalRunner(FnApiRunner):
         self._provision_info.provision_info.pipeline_options.CopyFrom(chosen)
         for environment in pipeline.components.environments.values():
             if environment.urn == SUBPROCESS_SDK:
-                environment.payload = shlex.join(WORKER_COMMAND).encode()
+                environment.payload = _SHELL_LINE.encode()
         with loopback_only():
             return super().run_via_runner_api(pipeline, options)
