@@ -146,9 +146,8 @@ def _check_overlap(today: Ledger, earlier: Ledger, served: ModelCard) -> None:
 def _cold_reason(
     settings: Settings, served: ModelCard, today: Ledger, earlier: Ledger | None
 ) -> str | None:
-    now, then = (
-        s.model_dump(exclude={"training": {"max_minutes"}}) for s in (settings, served.settings)
-    )
+    ignored = {"training": {"max_minutes", "device", "gpus"}}
+    now, then = (one.model_dump(exclude=ignored) for one in (settings, served.settings))
     for section in ("task", "text", "model", "training"):
         if now[section] != then[section]:
             return f"the {section} settings changed"

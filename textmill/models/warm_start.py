@@ -13,8 +13,7 @@ from textmill.text.marks import RESERVED, UNKNOWN
 
 _MOST_GROWTH = 1.5  # since the last cold start
 _MOST_WORDS_LOST = 0.05
-_BUDGET = 0.25  # of a cold start's work
-_REPLAY = 9  # old records for each new one, at most, so that the old are not forgotten
+_BUDGET = 0.2  # of a cold start's work
 _LEAST_REPLAY = 0.03  # of the old records
 _RATE = 0.45  # of a cold start's learning rate
 
@@ -55,7 +54,10 @@ class WarmStart:
     def plan(
         self, train: Dataset, cold: Schedule
     ) -> tuple[Schedule, Callable[[int], Iterator[Block]]]:
-        """One epoch: the new records several times over, among a draw of the old ones."""
+        """One epoch: the new records several times over, among as many old ones as fit.
+
+        With fewer old ones, each night leans towards its own text and quality drifts down.
+        """
         copies = math.ceil(cold.epochs / 2)
 
         def blocks(seed: int) -> Iterator[Block]:
@@ -64,9 +66,8 @@ class WarmStart:
                 is_old = np.isin(block.keys, self._trained_keys)
                 new, old = np.flatnonzero(~is_old), random.permutation(np.flatnonzero(is_old))
                 room = _BUDGET * cold.epochs * len(is_old) - copies * len(new)
-                replayed = max(_LEAST_REPLAY * len(old), min(_REPLAY * len(new), room))
+                replayed = max(_LEAST_REPLAY * len(old), room)
                 yield block.take(np.concatenate([np.tile(new, copies), old[: math.ceil(replayed)]]))
 
-        # Decay would wear away what the short run has no time to learn again.
-        changes = {"epochs": 1, "learning_rate": cold.learning_rate * _RATE, "weight_decay": 0}
+        changes = {"epochs": 1, "learning_rate": cold.learning_rate * _RATE}
         return cold.model_copy(update=changes), blocks

@@ -4,19 +4,28 @@ import os
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from textmill.pipeline.config import load_settings
+from textmill.pipeline.engines import beam_options
 from textmill.pipeline.housekeeping import make_room
 from textmill.pipeline.outcome import known_outcome, record_outcome
 from textmill.pipeline.preflight import check_input
 from textmill.pipeline.reporting import load_plotting, write_report
-from textmill.pipeline.supervisor import worker_events
+from textmill.pipeline.supervisor import Worker, started_worker
 from textmill.schemas import events
 from textmill.schemas.errors import BusyError, InputError, TextmillError
-from textmill.schemas.job import DEFAULT_WORKSPACE, TEXTMILL_VERSION, Job, run_key, short_hash
+from textmill.schemas.job import (
+    DEFAULT_WORKSPACE,
+    TEXTMILL_VERSION,
+    Job,
+    Order,
+    run_key,
+    short_hash,
+)
 from textmill.schemas.summary import RunSummary
 from textmill.serving.lock import locked
 from textmill.serving.versions import Versions
@@ -62,6 +71,7 @@ def run(
         accept=accept,
         beam_args=list(beam_args),
     )
+    beam_options(job)  # refuses an engine that lacks something, before any work
     sources = find_sources(job.inputs, job.settings, job.workspace)
     content = fingerprint(sources)
     key = run_key(content, job.settings)
@@ -71,36 +81,42 @@ def run(
         with locked(home):
             summary = None if force else known_outcome(home, key, accept)
     if summary is None:
-        check_input(sources, job.settings)
-        home.create()
-        with locked(home):
-            summary = _execute(job, home, content, on_event)
+        with ExitStack() as lock, started_worker() as worker:  # the worker ends before the lock
+            check_input(sources, job.settings)
+            home.create()
+            lock.enter_context(locked(home))
+            summary = _execute(worker, job, home, content, on_event)
             record_outcome(home, key, accept, summary)
     summary.seconds["total"] = round(time.monotonic() - started, 2)
     return summary
 
 
-def _execute(job: Job, home: Workspace, content: str, on_event: Listener) -> RunSummary:
+def _execute(
+    worker: Worker, job: Job, home: Workspace, content: str, on_event: Listener
+) -> RunSummary:
     data_settings = job.settings.for_data_steps().model_dump_json()
     root = home.pipelines / short_hash(content, data_settings, TEXTMILL_VERSION, *job.inputs)
     make_room(home, root)
     log = home.logs / f"run-{datetime.now():%Y%m%d-%H%M%S}.log"
     summary, steps = None, []
-    with worker_events(job, root, log) as stream:
-        load_plotting()
-        for event in stream:
-            on_event(event)
-            match event:
-                case events.StepFinished():
-                    steps.append(event)
-                case events.Ended():
-                    summary = event.summary
-                case events.Failed(exit_code=InputError.exit_code):
-                    raise InputError(event.message)
-                case events.Failed(exit_code=BusyError.exit_code):
-                    raise BusyError(event.message)
-                case events.Failed() if summary is None:
-                    raise TextmillError(f"{event.message} The log is {log}")
+    if job.settings.beam.engine != "local":
+        root = root.absolute()  # Beam's workers then have a current folder of their own
+    log.touch()
+    stream = worker(Order(job=job, root=root, log=log))
+    load_plotting()
+    for event in stream:
+        on_event(event)
+        match event:
+            case events.StepFinished():
+                steps.append(event)
+            case events.Ended():
+                summary = event.summary
+            case events.Failed(exit_code=InputError.exit_code):
+                raise InputError(event.message)
+            case events.Failed(exit_code=BusyError.exit_code):
+                raise BusyError(event.message)
+            case events.Failed() if summary is None:
+                raise TextmillError(f"{event.message} The log is {log}")
     if summary is None:
         raise TextmillError(f"The run was killed, perhaps for lack of memory. The log is {log}")
     summary.version = Versions(home).serving()

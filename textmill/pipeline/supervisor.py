@@ -4,41 +4,44 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from textmill.schemas.events import Event
-from textmill.schemas.job import Job
+from textmill.schemas.job import Order
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
+Worker = Callable[[Order], Iterator[Event]]
+
 
 @contextmanager
-def worker_events(job: Job, root: Path, log: Path) -> Iterator[Iterator[Event]]:
-    """Neither the worker nor any process that it starts outlives this block."""
-    if job.settings.beam.engine != "local":
-        root = root.absolute()  # Beam's workers then have a current folder of their own
+def started_worker() -> Iterator[Worker]:
+    """It imports TFX while it waits for its order. No process of its outlives this block."""
     reading, writing = os.pipe()
-    with log.open("ab") as output, os.fdopen(reading, "rb") as pipe:
-        worker = subprocess.Popen(
+    with os.fdopen(reading, "rb") as pipe:
+        process = subprocess.Popen(
             # -P keeps the user's own files, in the current folder, from shadowing modules.
-            [sys.executable, "-P", "-m", "textmill.pipeline.worker", str(writing), str(root)],
+            [sys.executable, "-P", "-m", "textmill.pipeline.worker", str(writing)],
             stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=output,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
             pass_fds=[writing],
             start_new_session=True,  # Ctrl-C goes to the caller alone
         )
         os.close(writing)
-        with worker:
+
+        def carry_out(order: Order) -> Iterator[Event]:
+            assert process.stdin
+            process.stdin.write(order.model_dump_json().encode() + b"\n")
+            process.stdin.flush()
+            return map(_EVENT.validate_json, pipe)
+
+        with process:
             try:
-                assert worker.stdin
-                worker.stdin.write(job.model_dump_json().encode() + b"\n")
-                worker.stdin.flush()
-                yield map(_EVENT.validate_json, pipe)
+                yield carry_out
             finally:
                 with suppress(ProcessLookupError, PermissionError):  # macOS, if all have ended
-                    os.killpg(worker.pid, signal.SIGKILL)
+                    os.killpg(process.pid, signal.SIGKILL)

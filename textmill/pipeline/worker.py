@@ -1,21 +1,23 @@
 """The process in which TFX runs.
 
 A process of its own keeps TensorFlow's noise, threads and environment variables away from the
-caller. It reads its job from standard input, writes events to a pipe, and logs everything else.
+caller. It reads its order from standard input, writes events to a pipe, and logs everything else.
 """
 
 import errno
 import gc
 import logging
 import os
+import signal
 import sys
 import threading
 import time
+from concurrent.futures import Future
 from pathlib import Path
 
 from textmill.schemas import events
 from textmill.schemas.errors import RejectedError, TextmillError
-from textmill.schemas.job import Job
+from textmill.schemas.job import Order
 from textmill.schemas.summary import RunSummary
 
 
@@ -50,7 +52,7 @@ def _create_metadata_store(path: Path) -> None:
     draft.replace(path)
 
 
-def _run(job: Job, root: Path) -> None:
+def _run(order: Future[Order]) -> None:
     started = time.monotonic()
     events.emit(events.StepStarted(step="start"))
     gc.set_threshold(100_000)  # the default keeps rescanning the libraries' millions of objects
@@ -60,6 +62,7 @@ def _run(job: Job, root: Path) -> None:
     from textmill.models.device import training_engine
     from textmill.pipeline.graph import METADATA, build_pipeline
 
+    job, root = order.result().job, order.result().root
     training_engine(job.settings)  # a missing GPU is told now, not after the data steps
     absl_logging.set_verbosity(absl_logging.INFO)
     absl_logging.get_absl_logger().addHandler(_StepWatcher())
@@ -70,9 +73,16 @@ def _run(job: Job, root: Path) -> None:
     LocalDagRunner().run(pipeline)
 
 
-def _end_with_caller() -> None:
-    os.read(0, 1)  # returns when the caller's end of the pipe closes, however the caller died
-    os._exit(1)
+def _attend_to_caller(order: Future[Order]) -> None:
+    try:
+        given = Order.model_validate_json(sys.stdin.buffer.readline())
+        with given.log.open("ab") as log:
+            for stream in (sys.stdout, sys.stderr):
+                os.dup2(log.fileno(), stream.fileno())
+        order.set_result(given)
+        os.read(0, 1)  # returns when the caller's end of the pipe closes, however the caller died
+    finally:
+        os.killpg(os.getpid(), signal.SIGKILL)  # with Beam's workers and job server
 
 
 def _describe(error: Exception) -> str:
@@ -81,19 +91,20 @@ def _describe(error: Exception) -> str:
     return f"The run failed with {type(error).__name__}."
 
 
-def main(events_descriptor: str, root: str) -> None:
-    job = Job.model_validate_json(sys.stdin.buffer.readline())
-    threading.Thread(target=_end_with_caller, daemon=True).start()
+def main(events_descriptor: str) -> None:
+    order: Future[Order] = Future()
+    threading.Thread(target=_attend_to_caller, args=[order], daemon=True).start()
     pipe = os.fdopen(int(events_descriptor), "w", encoding="utf-8")
     events.LOGGER.addHandler(logging.StreamHandler(pipe))
     events.LOGGER.propagate = False
     try:
-        _run(job, Path(root))
+        _run(order)
     except RejectedError as error:
         events.emit(events.Ended(summary=RunSummary(status="rejected", reason=str(error))))
     except TextmillError as error:
         events.emit(events.Failed(exit_code=error.exit_code, message=str(error)))
     except Exception as error:
+        order.result()  # there is no log before it
         logging.exception("The run failed.")
         events.emit(events.Failed(exit_code=1, message=_describe(error)))
     sys.stdout.flush()

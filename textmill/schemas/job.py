@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 from importlib.metadata import version
+from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -9,8 +10,6 @@ from textmill.schemas.settings import Settings
 
 DEFAULT_WORKSPACE = "textmill-workspace"
 TEXTMILL_VERSION = version("textmill")
-# Beam's default local runner would first try to download Prism.
-LOCAL_RUNNER = "--runner=apache_beam.runners.portability.fn_api_runner.FnApiRunner"
 
 
 class Job(BaseModel):
@@ -19,6 +18,14 @@ class Job(BaseModel):
     settings: Settings = Settings()
     accept: bool = False
     beam_args: list[str] = []
+
+
+class Order(BaseModel):
+    """What a local run hands its worker."""
+
+    job: Job
+    root: Path
+    log: Path
 
 
 def short_hash(*parts: str) -> str:

@@ -7,9 +7,10 @@ text:
   mask_secrets: false
   min_count: 1
 model:
-  layers: [256]
-  dropout: 0.05
+  layers: [288]
+  dropout: 0
 training:
-  epochs: 2
-  learning_rate: 0.01
+  epochs: 1
+  batch_size: 48
+  learning_rate: 0.008
   weight_decay: 0.2
