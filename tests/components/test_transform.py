@@ -56,7 +56,7 @@ def run(tmp_path_factory):
         texts.update(
             zip(feature["key"].int64_list.value, feature["text"].bytes_list.value, strict=True)
         )
-    (block,) = Dataset([f"{root}/transform/transformed_examples/*/Split-train/*"]).blocks()
+    (block,) = Dataset([f"{root}/transform/transformed_examples/*/Split-train/*"], 10**6).blocks()
     return load(folder / "workspace"), [texts[key] for key in block.keys], block
 
 

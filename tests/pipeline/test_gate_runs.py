@@ -16,7 +16,8 @@ def test_a_worse_candidate_is_rejected_and_not_trained_again(writer, tmp_path):
     assert snapshot(workspace / "serving") == before
 
     weights = "variables/variables.data-00000-of-00001"
-    (candidate,) = workspace.glob(f"pipelines/*/trainer/model/*/*/{weights}")
+    candidates = workspace.glob(f"pipelines/*/trainer/model/*/*/{weights}")
+    candidate = max(candidates, key=lambda path: path.stat().st_mtime)
     first_weights = candidate.read_bytes()
 
     again = textmill_json(*command, expect=3)

@@ -7,8 +7,9 @@ from textmill.schemas.settings import Settings
 from textmill.schemas.signatures import GENERATE_DEFAULTS, USUAL_CANDIDATES, text_input
 
 
-def compiling_pays(settings: Settings, top_k: Sequence[int]) -> bool:
+def compiling_pays(settings: Settings, inputs: dict[str, Sequence]) -> bool:
     """Each new shape costs a compilation, and XLA has no kernel for a bidirectional step."""
+    top_k = inputs.get("top_k", [])
     return len(top_k) == 1 and 0 < top_k[0] <= USUAL_CANDIDATES and not settings.model.bidirectional
 
 

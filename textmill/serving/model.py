@@ -98,7 +98,7 @@ class Model:
     def call(self, signature: str, **inputs: Any) -> dict[str, np.ndarray]:
         """Call a signature with its inputs exactly as given."""
         function = self.saved_model.signatures[signature]
-        if signature == "generate" and compiling_pays(self.card.settings, inputs["top_k"]):
+        if signature == "generate" and compiling_pays(self.card.settings, inputs):
             function = self._compiled_generate
         outputs = function(**{name: self._tensor(value) for name, value in inputs.items()})
         return {name: value.numpy() for name, value in outputs.items()}
