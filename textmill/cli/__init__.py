@@ -1,5 +1,6 @@
 """The `textmill` command. Each command parses, calls and prints."""
 
+import gc
 from collections.abc import Callable
 
 import typer
@@ -33,4 +34,9 @@ app.add_typer(_deploy, name="deploy", rich_help_panel="Manage")
 
 
 def main() -> None:
-    app(prog_name="textmill")
+    # Scanning TensorFlow's objects for garbage would slow its import, and then the exit.
+    gc.set_threshold(100_000)
+    try:
+        app(prog_name="textmill")
+    finally:
+        gc.freeze()
