@@ -25,8 +25,9 @@ RUN uv pip install --no-deps -r cuda.lock
 
 FROM python:3.11-slim-trixie AS runtime
 # A new volume takes its owner from the folder that it is mounted on.
+# Kubeflow's launcher keeps artifacts in the last three.
 RUN useradd --create-home --uid 1000 textmill \
-    && install -d -o textmill -g textmill /workspace /workspace/serving
+    && install -d -o textmill -g textmill /workspace /workspace/serving /gcs /minio /s3
 ENV PATH=/opt/textmill/bin:$PATH
 USER 1000:1000
 WORKDIR /home/textmill

@@ -32,7 +32,12 @@ services:
       - 127.0.0.1:8500:8500
       - 127.0.0.1:8501:8501
     volumes:
-      - workspace:/workspace:ro
+      # Only the versions: the rest of the workspace holds the corpus's text.
+      - type: volume
+        source: workspace
+        target: /workspace/serving
+        read_only: true
+        volume: { subpath: serving }
 
 volumes:
   workspace:

@@ -19,7 +19,7 @@ import psutil
 
 from tests import corpora
 from tests.command import COMMAND, textmill, textmill_json
-from textmill.cli.progress import STEPS
+from textmill.schemas.events import STEPS
 
 SHARES = {"transform": 5, "trainer": 5, "pusher": 5, "example_gen": 4}  # moments; 2 in other steps
 VERSION_FILES = {"saved_model.pb", "variables.index", "model-card.json"}

@@ -70,7 +70,8 @@ spec:
             capabilities:
               drop: [ALL]
           volumeMounts:
-            - { name: workspace, mountPath: /workspace, readOnly: true }
+            # Only the versions: the rest of the workspace holds the corpus's text.
+            - { name: workspace, subPath: serving, mountPath: /workspace/serving, readOnly: true }
       volumes:
         - name: workspace
           persistentVolumeClaim:

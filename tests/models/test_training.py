@@ -61,6 +61,13 @@ def test_training_stops_on_validation_and_keeps_the_best_weights(tmp_path):
     assert loop._validate(FALLING)[0] == pytest.approx(min(losses))
 
 
+def test_a_single_epoch_still_has_a_curve(tmp_path):
+    history = (
+        loop_for(tmp_path, schedule=tiny.SCHEDULE.model_copy(update={"epochs": 1}))[1].run().history
+    )
+    assert [point.validation_loss is None for point in history] == [True] * 4 + [False]
+
+
 def test_caps_on_time_and_steps(tmp_path):
     endless = tiny.SCHEDULE.model_copy(update={"epochs": 10**6})
     assert loop_for(tmp_path / "a", None, endless, max_steps=13)[1].run().steps == 13

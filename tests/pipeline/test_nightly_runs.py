@@ -10,7 +10,9 @@ import pytest
 import textmill as api
 from tests import corpora
 from tests.command import snapshot, textmill, textmill_json
+from tests.faults import add_text
 from textmill.pipeline.housekeeping import KEPT_LOGS, KEPT_PIPELINES, make_room
+from textmill.schemas.events import StepStarted
 from textmill.serving.lock import locked
 from textmill.serving.workspace import Workspace
 from textmill.text.readers import WORKSPACE_MARKER
@@ -90,3 +92,22 @@ def test_housekeeping_is_bounded_and_spares_other_files(tmp_path):
     assert (home.pipelines / f"{39:016x}").exists()
     assert len(list(home.pipelines.iterdir())) == KEPT_PIPELINES + 1
     assert len(list(home.logs.iterdir())) == KEPT_LOGS + 1
+
+
+def test_input_that_changes_as_the_run_starts_is_neither_cached_nor_remembered(writer, tmp_path):
+    corpus, workspace = writer.copy_to(tmp_path)
+    add_text(corpus, 0)
+    whole, remembered = corpus.read_bytes(), (workspace / "last-run.json").read_bytes()
+
+    def cut_short(event):
+        if event == StepStarted(step="start"):
+            corpus.write_bytes(whole[: len(whole) // 3])
+
+    with pytest.raises(api.InputError, match="changed while it was being read"):
+        api.run(corpus, workspace, on_event=cut_short)
+    assert (workspace / "last-run.json").read_bytes() == remembered
+    corpus.write_bytes(whole)
+    (workspace / "last-run.json").write_text("damaged")
+    summary = api.run(corpus, workspace)
+    assert (summary.status, summary.cached) == ("pushed", [])
+    assert summary.records["train"] > writer.summary["records"]["train"]

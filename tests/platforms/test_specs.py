@@ -67,6 +67,16 @@ def test_only_the_trainer_gets_a_gpu(target, options, kind, count, tmp_path):
     assert json.loads(config.runtime_value.constant.string_value)["training"]["device"] == "gpu"
 
 
+def test_each_step_of_the_graph_gets_the_cores_and_memory_asked_for(tmp_path):
+    spec = compiled("vertex", tmp_path / "spec.yaml", "--cpu=4", "--memory=16")
+    sizes = [
+        (found["resourceCpuLimit"], found["resourceMemoryLimit"])
+        for executor in spec.pipeline["deploymentSpec"]["executors"].values()
+        if (found := executor["container"].get("resources"))
+    ]
+    assert sizes == [("4", "16G")] * 9
+
+
 def test_settings_beam_options_and_volumes_reach_the_steps(tmp_path):
     options = ["--recipe=sentiment", "--text-column=body", "--beam-arg=--direct_num_workers=2"]
     volume = ["--volume=models:/mnt/models", "--workspace=/mnt/models/reviews"]

@@ -21,7 +21,7 @@ def names(*inputs, **options):
 
 def test_hidden_and_backup_files_are_never_read(tmp_path):
     unread = [".DS_Store", "._a.txt", "a.txt~", "a.txt.BAK", "~$a.xlsx", ".git/x", "__MACOSX/x"]
-    fill(tmp_path, "b.txt", "deep/er/a.txt", *unread)
+    fill(tmp_path, "b.txt", "deep/er/a.txt", "lost+found/x", *unread)
     for given in (tmp_path, tmp_path / "*", tmp_path / "**/*"):
         assert names(given) == ["b.txt", "deep/er/a.txt"]
     assert skips(tmp_path / "b.txt", tmp_path / "a.txt~") == {"hidden or backup file": 1}

@@ -59,6 +59,8 @@ def compile_(
     gpu_type: Annotated[
         str | None, Option(help="Default: nvidia.com/gpu, or NVIDIA_TESLA_T4 on Vertex AI.")
     ] = None,
+    cpu: Annotated[float, Option(min=0, help="Cores for each step. 0: the platform's.")] = 0,
+    memory: Annotated[float, Option(min=0, help="Gigabytes for each step. 0: the platform's.")] = 0,
     volumes: Annotated[
         list[str] | None,
         Option("--volume", metavar="CLAIM:PATH", help="Kubeflow: mount this claim. Repeatable."),
@@ -81,7 +83,8 @@ def compile_(
         given["training.device"] = "gpu"
     settings = load_settings(recipe, config, given)
     job = Job(inputs=inputs, workspace=workspace, settings=settings, beam_args=beam_args or [])
-    deployment = Deployment(target, image, tuple(map(Volume.parse, volumes or [])), gpu_type)
+    mounts = tuple(map(Volume.parse, volumes or []))
+    deployment = Deployment(target, image, mounts, gpu_type, cpu, memory)
     deployment.check(job)
     with quietly():
         from textmill.pipeline.platforms.compiler import compile_spec

@@ -9,18 +9,6 @@ from textmill.cli.output import messages, tell
 from textmill.pipeline.local import Listener
 from textmill.schemas import events
 
-STEPS = {
-    "start": "Load TFX",
-    "example_gen": "Read and split",
-    "statistics_gen": "Measure the corpus",
-    "example_validator": "Check the schema",
-    "served_model": "Check the served model",
-    "transform": "Tokenize",
-    "trainer": "Train",
-    "evaluator": "Evaluate",
-    "gate": "Gate",
-    "pusher": "Push",
-}
 _PLAIN_LINES = 10  # of training progress
 
 
@@ -39,11 +27,11 @@ class _Watcher:
     def __call__(self, event: events.Event) -> None:
         match event:
             case events.StepStarted():
-                self._task = self._bar.add_task(STEPS[event.step], total=None, detail="")
+                self._task = self._bar.add_task(events.STEPS[event.step], total=None, detail="")
             case events.StepFinished():
                 self._bar.remove_task(self._task)
                 took = "cached" if event.cached else duration(event.seconds)
-                tell(f"{'✓ ' * messages.is_terminal}{STEPS[event.step]:<24}{took:>12}")
+                tell(f"{'✓ ' * messages.is_terminal}{events.STEPS[event.step]:<24}{took:>12}")
             case events.Note():
                 tell(f"  {event.text}", "dim")
             case events.Progress():

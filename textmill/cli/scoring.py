@@ -34,7 +34,6 @@ from textmill.text.readers.listing import identity
 Output = Annotated[
     Path | None, Option(help="Write a row for each input row, as .jsonl, .csv or .parquet.")
 ]
-BeamArgs = Annotated[list[str] | None, Option("--beam-arg", help="An option for Beam. Repeatable.")]
 
 
 def score(
@@ -43,7 +42,7 @@ def score(
     text_column: options.TextColumn = None,
     unit: options.Unit = None,
     encoding: options.Encoding = None,
-    beam_args: BeamArgs = None,
+    beam_args: options.BeamArgs = None,
     version: options.Version = None,
     workspace: options.Workspace = options.WORKSPACE,
     as_json: options.Json = False,
@@ -76,7 +75,7 @@ def classify(
     text_column: options.TextColumn = None,
     unit: options.Unit = None,
     encoding: options.Encoding = None,
-    beam_args: BeamArgs = None,
+    beam_args: options.BeamArgs = None,
     version: options.Version = None,
     workspace: options.Workspace = options.WORKSPACE,
     as_json: options.Json = False,

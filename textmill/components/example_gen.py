@@ -45,6 +45,7 @@ def example_gen(
     inputs: Parameter[str],
     workspace: Parameter[str],
     settings: Parameter[str],
+    expected: Parameter[str] = None,  # the fingerprint that the cache files the output under
     beam_pipeline: BeamComponentParameter[beam.Pipeline] = None,
 ) -> None:
     chosen = Settings.model_validate_json(settings)
@@ -71,6 +72,12 @@ def example_gen(
             | beam.io.WriteToText(f"{examples.uri}/{_TALLIES}", shard_name_template="")
         )
 
+    after = fingerprint(find_sources(json.loads(inputs), chosen, workspace))
+    if not (expected or after) == corpus.fingerprint == after:
+        raise InputError(
+            "The input changed while it was being read. Run again when it has been written, or "
+            "run on a copy of it."
+        )
     for line in to_path(examples.uri, _TALLIES).read_bytes().splitlines():
         if isinstance(tally := json.loads(line), str):
             raise InputError(tally)

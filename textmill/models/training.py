@@ -19,6 +19,7 @@ from textmill.schemas.errors import RejectedError
 
 _WARM_UP_STEPS = 30
 _MOST_STEPS_UNMEASURED = 2_000
+_POINTS_OF_ONE_EPOCH = 5
 _PROGRESS_INTERVAL = 0.25  # seconds
 
 
@@ -65,6 +66,8 @@ class TrainingLoop:
                     self._report()
                 if at.batch % _MOST_STEPS_UNMEASURED == 0:
                     self._measure(write)
+                elif self._curve_needs_a_point():
+                    self._measure(write, validate=False)
                 self._checkpoint.save_if_due(at)
                 if self._should_stop():
                     break
@@ -120,7 +123,12 @@ class TrainingLoop:
         left = self._at.seconds * (1 - done) / done
         events.emit(events.Progress(done=done, loss=loss / max(targets, 1), seconds_left=left))
 
-    def _measure(self, write: CurveWriter) -> None:
+    def _curve_needs_a_point(self) -> bool:
+        """A single epoch would otherwise draw as one dot."""
+        due = (len(self._at.history) + 1) / _POINTS_OF_ONE_EPOCH
+        return self._schedule.epochs == 1 and due <= self._share_done() < 1
+
+    def _measure(self, write: CurveWriter, validate: bool = True) -> None:
         at = self._at
         loss, correct, targets = at.sums
         if not targets:
@@ -132,7 +140,7 @@ class TrainingLoop:
         )
         at.history.append(point)
         at.sums = [0, 0, 0]
-        if self._validation is not None:
+        if validate and self._validation is not None:
             point.validation_loss, point.validation_accuracy = self._validate(self._validation)
         write(point, at.steps)
         if point.validation_loss is None or not self._keep_best:

@@ -33,4 +33,4 @@ def create_pipeline(
         beam_args=list(beam_args),
     )
     home.create()
-    return build_pipeline(job, home.pipelines / "orchestrated", cache=False)
+    return build_pipeline(job, home.pipelines / "orchestrated")

@@ -39,18 +39,21 @@ class Request(NamedTuple):
     workspace: str | RuntimeParameter
     accept: int | RuntimeParameter
     run_id: str
+    fingerprint: str | None = None
 
 
-def build_pipeline(job: Job, root: Path, cache: bool) -> Pipeline:
-    """TFX's cache doesn't see the input's content, so it needs a `root` for that content alone."""
-    request = Request(json.dumps(job.inputs), job.workspace, int(job.accept), uuid.uuid4().hex)
+def build_pipeline(job: Job, root: Path, fingerprint: str | None = None) -> Pipeline:
+    """TFX's cache doesn't see the input's content, so it is on only given the `fingerprint`."""
+    request = Request(
+        json.dumps(job.inputs), job.workspace, int(job.accept), uuid.uuid4().hex, fingerprint
+    )
     steps = build_steps(job.settings, request)
     return Pipeline(
         pipeline_name="textmill",
         pipeline_root=str(root),
         components=[step.with_id(name) for name, step in steps.items()],
         metadata_connection_config=sqlite_metadata_connection_config(str(root / METADATA)),
-        enable_cache=cache,
+        enable_cache=bool(fingerprint),
         beam_pipeline_args=beam_options(job),
     )
 
@@ -62,6 +65,7 @@ def build_steps(chosen: Settings, request: Request) -> dict[str, BaseComponent]:
         inputs=request.inputs,
         workspace=request.workspace,
         settings=data_settings.model_dump_json(),
+        expected=request.fingerprint,
     )
     examples, schema = reading.outputs["examples"], reading.outputs["schema"]
 

@@ -1,7 +1,6 @@
 """`textmill.run`: one local run, doing the least work that is right."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
@@ -29,7 +28,7 @@ from textmill.schemas.job import (
 from textmill.schemas.summary import RunSummary
 from textmill.serving.lock import locked
 from textmill.serving.versions import Versions
-from textmill.serving.workspace import Workspace
+from textmill.serving.workspace import Workspace, refuse_wildcards
 from textmill.text.readers import find_sources, fingerprint
 
 Paths = str | Path | Sequence[str | Path]
@@ -60,8 +59,7 @@ def run(
     the `data` settings: `unit`, `text_column`, `validation`, `test` and so on.
     """
     started, home = time.monotonic(), Workspace.local(workspace)
-    if re.search(r"[*?\[\\]", str(home.path)):  # TFX and TensorFlow read their paths as globs
-        raise InputError(f"A workspace's path cannot hold * ? [ or \\, and {home.path} does.")
+    refuse_wildcards(str(home.path))
     options = {**(settings or {}), **({"task": task} if task else {})}
     options |= {f"data.{name}": value for name, value in data.items() if value is not None}
     job = Job(
@@ -77,7 +75,7 @@ def run(
     key = run_key(content, job.settings)
 
     summary = None
-    if home.path.exists():
+    if home.serving.exists():
         with locked(home):
             summary = None if force else known_outcome(home, key, accept)
     if summary is None:
@@ -102,7 +100,7 @@ def _execute(
     if job.settings.beam.engine != "local":
         root = root.absolute()  # Beam's workers then have a current folder of their own
     log.touch()
-    stream = worker(Order(job=job, root=root, log=log))
+    stream = worker(Order(job=job, fingerprint=content, root=root, log=log))
     load_plotting()
     for event in stream:
         on_event(event)

@@ -1,6 +1,6 @@
 """Remembers how runs ended, so that none repeats an earlier one."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from textmill.schemas.summary import RunSummary
 from textmill.serving.paths import write_atomically
@@ -31,12 +31,14 @@ def known_outcome(home: Workspace, key: str, accept: bool) -> RunSummary | None:
         if held_back and read_card(versions.withdrawn()[held_back[-1]]).run_key == key:
             reason = f"Nothing has changed since version {held_back[-1]}, which stays rolled back."
             return RunSummary.of(served, "unchanged", reason)
-    if not home.last_run.exists():
+    try:
+        last = _LastRun.model_validate_json(home.last_run.read_bytes())
+    except (FileNotFoundError, ValidationError):  # it only saves work
         return None
-    last = _LastRun.model_validate_json(home.last_run.read_bytes())
     same_state = (last.summary.version, last.held_back) == (versions.serving(), held_back)
     if last.run_key == key and same_state and last.accept >= accept:
-        reason = f"{last.summary.reason} Nothing has changed since then; --force runs it again."
+        again = "" if held_back else " Nothing has changed since then; --force runs it again."
+        reason = last.summary.reason + again
         if last.summary.status == "rejected":
             return last.summary.model_copy(update={"reason": reason, "seconds": {}, "cached": []})
     return None

@@ -39,7 +39,7 @@ def write_report(
             inputs=job.inputs,
             settings=job.settings,
             summary=summary,
-            facts=_read_facts(home),
+            facts=read_facts(home),
             versions=_cards(home),
         )
         path = home.reports / report_name(log.stem, summary)
@@ -53,7 +53,7 @@ def write_report(
     return str(path)
 
 
-def _read_facts(home: Workspace) -> Facts:
+def read_facts(home: Workspace) -> Facts:
     return Facts.model_validate_json(home.facts.read_bytes()) if home.facts.exists() else Facts()
 
 

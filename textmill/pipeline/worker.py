@@ -68,7 +68,7 @@ def _run(order: Future[Order]) -> None:
     absl_logging.get_absl_logger().addHandler(_StepWatcher())
     if not (root / METADATA).exists():
         _create_metadata_store(root / METADATA)
-    pipeline = build_pipeline(job, root, cache=True)
+    pipeline = build_pipeline(job, root, order.result().fingerprint)
     events.emit(events.StepFinished(step="start", seconds=time.monotonic() - started))
     LocalDagRunner().run(pipeline)
 

@@ -65,18 +65,20 @@ def _svg(axes: Axes) -> Markup:
 
 
 def learning_curve(history: Sequence[Measurement], measure: str) -> Markup:
-    axes, epochs = _axes(), [point.epoch for point in history]
+    axes = _axes()
     marker = "o" if len(history) <= _MOST_MARKERS else ""
     for label, prefix, colour in [("Training", "", _BLUE), ("Validation", "validation_", _ORANGE)]:
-        values = [getattr(point, prefix + measure) for point in history]
-        if None not in values:
-            axes.plot(epochs, values, color=colour, marker=marker, markersize=4, label=label)
+        values = {point.epoch: getattr(point, prefix + measure) for point in history}
+        if known := {epoch: value for epoch, value in values.items() if value is not None}:
+            axes.plot(
+                [*known], [*known.values()], color=colour, marker=marker, markersize=4, label=label
+            )
     if measure == "accuracy":
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.set_xlabel("Epoch")
-    axes.legend(loc="lower right" if measure == "accuracy" else "upper right")
+    axes.legend(loc="best")
     return _svg(axes)
 
 

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from textmill.report import charts
 from textmill.report.wording import METRICS, name
 from textmill.schemas.card import Slice
+from textmill.schemas.events import STEPS
 from textmill.schemas.features import LENGTH, LENGTH_BANDS
 from textmill.schemas.report import Report
 from textmill.text.display import visible
@@ -44,6 +45,7 @@ def render(report: Report) -> str:
         scores=scores,
         slices=_slices(facts.decision.slices if facts.decision else []),
         classes=_confused_classes(scores.get("confusion", {})),
+        step_names=STEPS,
         most_rows=_MOST_ROWS,
     )
 

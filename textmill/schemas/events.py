@@ -10,6 +10,19 @@ from textmill.schemas.summary import RunSummary
 LOGGER = logging.getLogger("textmill.events")
 LOGGER.setLevel(logging.INFO)
 
+STEPS = {
+    "start": "Load TFX",
+    "example_gen": "Read and split",
+    "statistics_gen": "Measure the corpus",
+    "example_validator": "Check the schema",
+    "served_model": "Check the served model",
+    "transform": "Tokenize",
+    "trainer": "Train",
+    "evaluator": "Evaluate",
+    "gate": "Gate",
+    "pusher": "Push",
+}
+
 
 class StepStarted(BaseModel):
     kind: Literal["started"] = "started"

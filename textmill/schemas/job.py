@@ -24,6 +24,7 @@ class Order(BaseModel):
     """What a local run hands its worker."""
 
     job: Job
+    fingerprint: str
     root: Path
     log: Path
 

@@ -31,7 +31,7 @@ def parse(arguments: Sequence[str]) -> dict[str, Any]:
 
 
 def validate(arguments: Sequence[str]) -> None:
-    from apache_beam.options.pipeline_options import PipelineOptions
+    from apache_beam.options.pipeline_options import GoogleCloudOptions, PipelineOptions
     from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
     from apache_beam.runners import create_runner
 
@@ -39,5 +39,9 @@ def validate(arguments: Sequence[str]) -> None:
     with _refusals():
         # Unless it is a dry run, the validator looks up Dataflow's bucket.
         options = PipelineOptions(list(arguments), dry_run=True)
-        if errors := PipelineOptionsValidator(options, create_runner(runner)).validate():
+        validator = PipelineOptionsValidator(options, create_runner(runner))
+        cloud, errors = options.view_as(GoogleCloudOptions), []
+        if validator.is_service_runner():  # or it would replace a bad name with a new bucket
+            errors = validator.validate_gcs_path(cloud, "temp_location")
+        if errors := errors or validator.validate():
             raise ValueError(" ".join(errors))

@@ -1,7 +1,9 @@
 """Keeps the served version loaded through pushes and rollbacks."""
 
 import gc
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -13,6 +15,7 @@ from textmill.serving.versions import Versions
 from textmill.text.readers.storage import explained
 
 _POLL_SECONDS, _POLL_SECONDS_IN_BUCKET = 0.5, 5  # each request to a bucket is billed
+RETRY_SECONDS = 30
 
 
 class Follower:
@@ -21,18 +24,22 @@ class Follower:
     def __init__(self, versions: Versions, notify: Callable[[str], None]) -> None:
         self._versions = versions
         self.notify = notify
-        self._seen = self._look()
+        self._seen, self._retry_at = self._look(), math.inf
         self.current = self._load()
 
     def refresh(self) -> None:
-        """A version that fails to load is tried again when its files change."""
-        if (found := self._look()) == self._seen:
+        """A version that fails to load is tried again when its files change, or after a while."""
+        found = self._look()
+        changed, self._seen = found != self._seen, found
+        if not changed and time.monotonic() < self._retry_at:
             return
-        self._seen = found
+        self._retry_at = math.inf
         try:
             self.current = self._load()
         except InputError as error:
-            self.notify(f"Still serving version {self.current.version}. {error}")
+            self._retry_at = time.monotonic() + RETRY_SECONDS
+            if changed:
+                self.notify(f"Still serving version {self.current.version}. {error}")
         else:
             self.notify(f"Now serving version {self.current.version}.")
             gc.collect()  # a model's weights hang in reference cycles

@@ -1,7 +1,6 @@
 """One writer at a time in a workspace."""
 
 import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,21 +10,18 @@ from textmill.serving.workspace import Workspace
 
 @contextmanager
 def locked(workspace: Workspace) -> Iterator[None]:
-    """The kernel holds the lock, on the folder itself, so a killed run leaves nothing behind."""
+    """The kernel holds the lock, so it ends with a killed run."""
     if workspace.in_bucket:  # there the platform keeps runs apart, and `changing` guards pushes
         yield
         return
-    descriptor = os.open(workspace.path, os.O_RDONLY)
-    try:
+    with workspace.run_lock.open("a") as file:  # NFS locks only a file open for writing
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise BusyError(
                 f"Another run holds the workspace {workspace.path}. Try again when it has ended."
             ) from None
         yield
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager
@@ -37,6 +33,6 @@ def changing(workspace: Workspace) -> Iterator[None]:
         with leased(workspace.push_lock):
             yield
     else:
-        with workspace.push_lock.open("a") as file:  # NFS locks only a file open for writing
+        with workspace.push_lock.open("a") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             yield

@@ -11,6 +11,7 @@ from pydantic_core import from_json
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from textmill.schemas import limits
+from textmill.schemas.card import GRAPH_PATH
 from textmill.schemas.errors import InputError
 from textmill.schemas.signatures import GENERATE_DEFAULTS, MODEL_NAME
 from textmill.serving.model import Model
@@ -56,7 +57,7 @@ class Servable:
             }
             for signature, function in self.model.saved_model.signatures.items()
         }
-        graph = SavedModel.FromString((path / "saved_model.pb").read_bytes()).meta_graphs[0]
+        graph = SavedModel.FromString((path / GRAPH_PATH).read_bytes()).meta_graphs[0]
         self._signature_defs = {
             name: MessageToDict(
                 definition,

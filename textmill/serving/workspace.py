@@ -1,6 +1,7 @@
 """Where everything in a workspace lives."""
 
 import json
+import re
 from pathlib import Path
 
 from textmill.schemas.card import FORMAT_VERSION
@@ -25,6 +26,11 @@ def read_versioned(path: Path) -> dict:
     return content
 
 
+def refuse_wildcards(path: str) -> None:
+    if re.search(r"[*?\[\\]", path):  # TFX and TensorFlow read their paths as globs
+        raise InputError(f"A workspace's path cannot hold * ? [ or \\, and {path} does.")
+
+
 class Workspace:
     def __init__(self, path: str | Path) -> None:
         self.path = to_path(path).expanduser()
@@ -39,6 +45,7 @@ class Workspace:
         self.facts = self.path / "report-facts.json"  # what the latest report was drawn from
         self.last_run = self.path / "last-run.json"
         self.last_version = self.path / "last-version"
+        self.run_lock = self.path / "run.lock"
         self.push_lock = self.path / "push.lock"
         self._marker = self.path / WORKSPACE_MARKER
         with explained(str(path)):

@@ -7,7 +7,7 @@ import json
 import sys
 from typing import Any
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from textmill.pipeline.housekeeping import tidy
 from textmill.pipeline.outcome import known_outcome
@@ -22,11 +22,6 @@ from textmill.text.readers import find_sources, fingerprint
 
 PLAN = "plan"
 PLAN_INPUT = f"_changes.{PLAN}"  # TFX's name for it in each step whose condition reads it
-
-
-class Plan(BaseModel):
-    job: Job
-    run_key: str
 
 
 def announce(summary: RunSummary) -> int:
@@ -51,7 +46,7 @@ def _job(parameters: dict[str, Any]) -> Job:
     )
 
 
-def _decide(parameters: dict[str, Any]) -> tuple[Plan, RunSummary | None]:
+def _decide(parameters: dict[str, Any]) -> tuple[Job, RunSummary | None]:
     job = _job(parameters)
     home = Workspace(job.workspace)
     key = run_key(fingerprint(find_sources(job.inputs, job.settings, job.workspace)), job.settings)
@@ -62,18 +57,18 @@ def _decide(parameters: dict[str, Any]) -> tuple[Plan, RunSummary | None]:
     known = None if parameters["force"] else known_outcome(home, key, job.accept)
     if known is None:
         tidy(home)
-    return Plan(job=job, run_key=key), known
+    return job, known
 
 
 def main(executor_input: str) -> int:
     invocation = json.loads(executor_input)
     try:
-        plan, known = _decide(invocation["inputs"]["parameterValues"])
+        job, known = _decide(invocation["inputs"]["parameterValues"])
     except TextmillError as error:
         print(f"Error: {error}", file=sys.stderr)
         return error.exit_code
     artifact = invocation["outputs"]["artifacts"][PLAN]["artifacts"][0]
-    artifact["metadata"] = {"changed": int(known is None), PLAN: plan.model_dump_json()}
+    artifact["metadata"] = {"changed": int(known is None), PLAN: job.model_dump_json()}
     output = to_path(invocation["outputs"]["outputFile"])
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(json.dumps({"artifacts": {PLAN: {"artifacts": [artifact]}}}))

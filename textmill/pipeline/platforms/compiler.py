@@ -67,10 +67,13 @@ def _pipeline(job: Job, deployment: Deployment, parameters: dict[str, Any]) -> P
     request = Request(parameters["inputs"], parameters["workspace"], parameters["accept"], _RUN_ID)
     with Cond(deciding.outputs[changes.PLAN].future()[0].custom_property("changed") == 1):
         steps = build_steps(job.settings, request)
+    if deployment.cpus or deployment.gigabytes:
+        for step in steps.values():
+            step.with_platform_config(_resources(deployment))
     training = job.settings.training
     if training.device == "gpu" or training.gpus > 1:
         kind = deployment.gpu_type or GPU_TYPES[deployment.target]
-        steps["trainer"].with_platform_config(_accelerators(kind, training.gpus))
+        steps["trainer"].with_platform_config(_resources(deployment, kind, training.gpus))
     return Pipeline(
         pipeline_name="textmill",
         pipeline_root=artifact_root(job.workspace),
@@ -81,12 +84,18 @@ def _pipeline(job: Job, deployment: Deployment, parameters: dict[str, Any]) -> P
     )
 
 
-def _accelerators(kind: str, count: int) -> Any:
-    # The fields were renamed, and kfp's own compiler fills in both pairs.
-    config = _Resources.AcceleratorConfig(
-        type=kind, count=count, resource_type=kind, resource_count=str(count)
-    )
-    return _Resources(accelerator=config)
+def _resources(deployment: Deployment, gpu: str = "", count: int = 0) -> Any:
+    # The fields were renamed, and kfp's own compiler fills in both names of each.
+    wanted: dict[str, Any] = {}
+    if cpus := deployment.cpus:
+        wanted |= {"cpu_limit": cpus, "resource_cpu_limit": f"{cpus:g}"}
+    if gigabytes := deployment.gigabytes:
+        wanted |= {"memory_limit": gigabytes, "resource_memory_limit": f"{gigabytes:g}G"}
+    if gpu:
+        wanted["accelerator"] = _Resources.AcceleratorConfig(
+            type=gpu, count=count, resource_type=gpu, resource_count=str(count)
+        )
+    return _Resources(**wanted)
 
 
 def _use_launchers_copies(spec: dict[str, Any]) -> None:

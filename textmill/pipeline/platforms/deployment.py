@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from textmill.schemas.errors import InputError
 from textmill.schemas.job import Job
 from textmill.serving.paths import to_path
+from textmill.serving.workspace import refuse_wildcards
 from textmill.text.readers import tfds
 from textmill.text.readers.storage import GCS
 
@@ -21,7 +22,7 @@ class Volume(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Volume":
-        if not (match := re.fullmatch(r"([a-z0-9][-a-z0-9]*):(/.+)", text)):
+        if not (match := re.fullmatch(r"([a-z0-9][-.a-z0-9]*):(/.+)", text)):
             raise InputError(f"--volume {text}: write it as CLAIM:PATH, like models:/mnt/models.")
         return cls(match[1], match[2])
 
@@ -31,6 +32,8 @@ class Deployment(NamedTuple):
     image: str
     volumes: tuple[Volume, ...] = ()
     gpu_type: str | None = None
+    cpus: float = 0  # for each step of the graph; 0 leaves it to the platform
+    gigabytes: float = 0
 
     def check(self, job: Job) -> None:
         if not re.fullmatch(r"\S+", self.image):
@@ -50,6 +53,9 @@ class Deployment(NamedTuple):
                 f"{GPU_TYPES[self.target]}."
             )
         check_inputs([*job.inputs, *job.settings.data.validation, *job.settings.data.test])
+        for path in job.inputs:
+            if PurePosixPath(path).is_relative_to(job.workspace):
+                raise InputError(f"{path} is inside the workspace, which is never read as input.")
         check_workspace(job.workspace, self.target, [volume.path for volume in self.volumes])
 
 
@@ -72,8 +78,7 @@ def check_inputs(paths: list[str]) -> None:
 
 def check_workspace(workspace: str, target: Target, mounts: list[str]) -> None:
     to_path(workspace)
-    if re.search(r"[*?\[\\]", workspace):  # TFX and TensorFlow read their paths as globs
-        raise InputError(f"A workspace's path cannot hold * ? [ or \\, and {workspace} does.")
+    refuse_wildcards(workspace)
     if not workspace.startswith(GCS) and not any(
         map(PurePosixPath(workspace).is_relative_to, mounts)
     ):

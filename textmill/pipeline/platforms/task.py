@@ -14,10 +14,11 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from textmill.pipeline.outcome import record_outcome
-from textmill.pipeline.platforms.changes import PLAN, PLAN_INPUT, Plan, announce
-from textmill.pipeline.reporting import write_report
+from textmill.pipeline.platforms.changes import PLAN, PLAN_INPUT, announce
+from textmill.pipeline.reporting import read_facts, write_report
 from textmill.schemas import events
 from textmill.schemas.errors import RejectedError, TextmillError
+from textmill.schemas.job import Job, run_key
 from textmill.schemas.summary import RunSummary
 from textmill.serving.paths import to_path
 from textmill.serving.versions import Versions
@@ -62,14 +63,16 @@ def _execute(arguments: argparse.Namespace, invocation: dict[str, Any], beam: li
         file.write_text(json.dumps(reported))
 
 
-def _conclude(plan: Plan, summary: RunSummary) -> int:
-    home = Workspace(plan.job.workspace)
+def _conclude(job: Job, summary: RunSummary) -> int:
+    home = Workspace(job.workspace)
     summary.version = Versions(home).serving()
     log = Path(tempfile.gettempdir(), f"run-{datetime.now(UTC):%Y%m%d-%H%M%S}.log")
-    summary.report = write_report(plan.job, home, summary, log, events.emit)
+    summary.report = write_report(job, home, summary, log, events.emit)
     if log.exists():  # why there is no report; the file goes with the container
         print(log.read_text(errors="replace"), file=sys.stderr)
-    record_outcome(home, plan.run_key, plan.job.accept, summary)
+    if corpus := read_facts(home).corpus:  # as it was read, which can be minutes after `changes`
+        key = run_key(corpus.fingerprint, job.settings)
+        record_outcome(home, key, job.accept, summary)
     return announce(summary)
 
 
@@ -82,7 +85,7 @@ def main() -> int:
     arguments, beam = parser.parse_known_args()
     invocation = json.loads(arguments.json_serialized_invocation_args)
     planned = invocation["inputs"]["artifacts"].pop(PLAN_INPUT)["artifacts"][0]
-    plan, ending = Plan.model_validate_json(planned["metadata"][PLAN]), _Ending()
+    job, ending = Job.model_validate_json(planned["metadata"][PLAN]), _Ending()
     events.LOGGER.handlers += [ending, logging.StreamHandler()]
     events.LOGGER.propagate = False
     try:
@@ -92,7 +95,7 @@ def main() -> int:
     except TextmillError as error:
         print(f"Error: {error}", file=sys.stderr)
         return error.exit_code
-    return _conclude(plan, ending.summary) if ending.summary else 0
+    return _conclude(job, ending.summary) if ending.summary else 0
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ WORKSPACE_MARKER = "textmill-workspace.json"
 _WILDCARD = re.compile(r"[*?[]")
 _HIDDEN_OR_BACKUP = re.compile(
     r"\..*|~\$.*|#.*#|.*~|.*\.(bak|backup|old|orig|swp|tmp)"
-    r"|__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r|_success",
+    r"|__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r|_success|lost\+found",
     re.IGNORECASE | re.DOTALL,
 )
 
