@@ -55,7 +55,7 @@ def test_each_network_learns_and_serves_raw_text(tmp_path, options):
     np.testing.assert_allclose(np.sum(found["probabilities"], axis=1), 1, atol=1e-5)
 
 
-def test_the_export_finds_each_ngrams_row():
+def test_the_export_finds_each_ngrams_row_and_ignores_unknown_ones():
     random = np.random.default_rng(0)
     buckets = np.unique([0, 31, 32, BUCKETS - 1, *random.integers(0, 300, 100)]).astype(np.int32)
     settings = load_settings(None, None, {"task": "classify"})
@@ -64,6 +64,10 @@ def test_the_export_finds_each_ngrams_row():
     rows = {bucket: row for row, bucket in enumerate(buckets, start=RESERVED)}
     found = network.rows_of(tf.ragged.constant([asked])).values.numpy()
     assert found.tolist() == [rows.get(bucket, UNKNOWN) for bucket in asked]
+
+    network.ratios.assign(np.arange(network.ratios.shape[0])[:, None] >= RESERVED)
+    plain, diluted = network.logits(tf.ragged.constant([[5, 6], [5, 6, *[UNKNOWN] * 9]]))
+    np.testing.assert_allclose(plain, diluted)
 
 
 def test_calibration_undoes_overconfidence():

@@ -81,6 +81,18 @@ def test_temperature_zero_takes_the_likeliest_word():
     assert len(set(runs)) == len(runs), "sampling fell into a loop"
 
 
+def test_a_run_that_starts_in_the_prompt_is_not_repeated_either():
+    prompt = "cat sat on dog cat sat on"
+    texts = generator()[0]([prompt] * 200, temperature=100.0, max_words=1, seed=[*range(200)])
+    added = {text.removeprefix(prompt).split()[0] for text in texts}
+    assert "there" in added
+    assert not any(word.startswith("dog") for word in added)
+
+
+def test_an_empty_batch_gives_no_text():
+    assert generator()[0]([]) == []
+
+
 def test_reserved_tokens_are_never_written():
     generate, network, _ = generator()
     original = network.bias.numpy()

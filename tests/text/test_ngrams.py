@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
@@ -34,6 +36,13 @@ def test_every_word_and_character_run_is_there():
 def test_words_count_to_the_end_of_a_long_text():
     filler = "word " * 1000
     assert buckets(filler + "good") != buckets(filler + "bad")
+
+
+def test_no_length_is_a_cliff():
+    assert buckets("shares fell" + " " * 900) == buckets("shares fell")
+    text = "".join(chr(0x400 + n * n % 61) for n in range(700))
+    counts = [len(row) for row in buckets(*(text[:length] for length in range(1, 700)))]
+    assert max(abs(more - fewer) for fewer, more in pairwise(counts)) <= 8
 
 
 def test_an_empty_record_is_a_boundary():

@@ -75,9 +75,9 @@ class Generator:
         # Each row draws from its own seed, so its text doesn't depend on the rest of the batch.
         chances = tf.map_fn(
             lambda row_seed: tf.random.stateless_uniform([steps], [row_seed, 0]),
-            seed,
+            tf.pad(seed, [[0, tf.maximum(1 - tf.size(seed), 0)]]),  # map_fn needs a row
             fn_output_signature=tf.TensorSpec([None]),
-        )
+        )[: tf.size(seed)]
         dials = temperature[:, None], top_k[:, None], top_p[:, None]
         return _Plan(
             start=self._start(prompt, max_words[:, None]),
@@ -132,7 +132,7 @@ class Generator:
             idle=tf.zeros_like(max_words),
             after_blank=after_blank,
             joins_right=after_blank | joins,
-            echoes=Echoes(recent, tf.zeros_like(recent)),
+            echoes=Echoes.of(recent, self._repeat_length),
             known=known,
             state=state,
         )

@@ -79,9 +79,13 @@ class NgramClassifier(Classifier):
     def scores(self, ids: tf.RaggedTensor, training: bool) -> tf.Tensor:
         weights = self.rows(self.adjustments, ids.values, training) + _PRIOR
         evidence = self.dropout(self.rows(self.ratios, ids.values) * weights, training=training)
-        # Dividing by the root of their number keeps long and short texts on one scale.
-        pooled = tf.math.unsorted_segment_sqrt_n(evidence, ids.value_rowids(), ids.nrows())
-        return pooled + self.bias.value
+        # Dividing by the root of the known ones' number keeps long and short texts on one scale.
+        is_known = tf.cast(ids.values != UNKNOWN, tf.float32)[:, None]
+        total, known = (
+            tf.math.unsorted_segment_sum(each, ids.value_rowids(), ids.nrows())
+            for each in (evidence, is_known)
+        )
+        return total * tf.math.rsqrt(tf.maximum(known, 1)) + self.bias.value
 
     def rows_of(self, ngrams: tf.RaggedTensor) -> tf.RaggedTensor:
         """Buckets to table rows, in the graph. Training looks them up faster, in an array."""

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import tensorflow as tf
 
 from textmill.schemas.signatures import USUAL_CANDIDATES
@@ -42,6 +43,14 @@ class Echoes(NamedTuple):
 
     recent: tf.Tensor  # the last tokens, newest first
     streaks: tf.Tensor  # for each, how many before it match those before the next token
+
+    @classmethod
+    def of(cls, recent: tf.Tensor, length: int) -> "Echoes":
+        """Streaks are counted only as far as a run of `length` needs."""
+        before = np.arange(1, recent.shape[1] + 1)[:, None] + np.arange(length - 1)
+        contexts = tf.gather(tf.pad(recent, [[0, 0], [0, length]]), before, axis=1)
+        matches = tf.cast(contexts == recent[:, None, : length - 1], tf.int32)
+        return cls(recent, tf.reduce_sum(tf.math.cumprod(matches, axis=2), axis=2))
 
     def after(self, ids: tf.Tensor) -> "Echoes":
         streaks = (self.streaks + 1) * tf.cast(self.recent == ids, tf.int32)

@@ -16,6 +16,10 @@ _INSIDE_WORDS = ["'", "’", "-"]
 _replace = tf.strings.regex_replace
 
 
+def _space_after_punctuation(text: tf.Tensor) -> tf.Tensor:
+    return _replace(text, r"[.,;:!?)\]]$", r"\0 ")
+
+
 def _best(words: tf.Tensor, probabilities: tf.Tensor) -> dict[str, tf.Tensor]:
     """Places that no word fills get an empty one."""
     probabilities = tf.ensure_shape(probabilities, [None, SUGGESTIONS])
@@ -45,7 +49,7 @@ class WordSuggester:
     def _split_off_last_word(self, text: tf.Tensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
         """The finished tokens, and what has been typed of the next: nothing, after a space."""
         # With one more letter, the tokenizer itself shows where the unfinished word begins.
-        text = _replace(text, r"[.,;:!?)\]]$", r"\0 ")
+        text = _space_after_punctuation(text)
         tokens = tokenize(text + "x", self._network.settings)
         last = tf.strings.reduce_join(tokens[:, -1:], axis=1)
         return tokens[:, :-1], _replace(last, "x$", "")
@@ -67,7 +71,7 @@ class CharacterSuggester:
 
     def __call__(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
         settings = self._network.settings
-        text = _replace(text, r"[.,;:!?)\]]$", r"\0 ")
+        text = _space_after_punctuation(text)
         typed = _replace(
             clean(text, settings), rf"(?s)^.*?({LETTER}(?:{LETTER}|['’-])*)?$", r"\1", False
         )

@@ -26,6 +26,7 @@ from textmill.text.morphemes import split_morphemes
 from textmill.text.passages import passages
 
 _BATCH_CHARACTERS = 2_000_000
+_SAMPLES_AT_ONCE = 100
 
 
 class Suggestion(NamedTuple):
@@ -81,6 +82,11 @@ def _require(condition: bool, message: str) -> None:
         raise InputError(message)
 
 
+def _require_short(context: str) -> None:
+    most = limits.CONTEXT_CHARACTERS
+    _require(len(context) <= most, f"The text may have {most:,} characters at most. Give its end.")
+
+
 def _one_or_many(texts: str | Iterable[str]) -> Iterable[str]:
     return [texts] if isinstance(texts, str) else texts
 
@@ -125,6 +131,7 @@ class Model:
     ) -> list[str]:
         """Continue the prompt to the end of a record, or by exactly `words` words."""
         require_task(self.card, "next-word", "generate")
+        _require_short(prompt)
         most = limits.GENERATED_WORDS
         _require(words is None or 1 <= words <= most, f"words must be from 1 to {most:,}.")
         _require(1 <= samples <= limits.SAMPLES, f"samples must be from 1 to {limits.SAMPLES:,}.")
@@ -139,8 +146,12 @@ class Model:
             "top_p": float(top_p),
         }
         seeds = random.Random(seed).sample(range(2**31), samples)
-        rows = {name: [value] * samples for name, value in row.items()}
-        return self.continue_prompts([prompt] * samples, seed=seeds, **rows)
+        texts = []
+        for start in range(0, samples, _SAMPLES_AT_ONCE):
+            some = seeds[start : start + _SAMPLES_AT_ONCE]
+            rows = {name: [value] * len(some) for name, value in row.items()}
+            texts += self.continue_prompts([prompt] * len(some), seed=some, **rows)
+        return texts
 
     def continue_prompts(self, prompts: Sequence[str], **options: list) -> list[str]:
         """The `generate` signature on raw text. Each sample starts with its prompt as written."""
@@ -153,6 +164,7 @@ class Model:
     def suggest(self, text: str, top: int = 5) -> list[Suggestion]:
         """The next word after a space, or else the completions of the last word."""
         require_task(self.card, "next-word", "suggest")
+        _require_short(text)
         _require(1 <= top <= limits.SUGGESTIONS, f"top must be from 1 to {limits.SUGGESTIONS}.")
         found = self._call_on_texts("serving_default", [text])
         best = zip(found["words"][0, :top], found["probabilities"][0, :top], strict=True)

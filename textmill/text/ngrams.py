@@ -9,7 +9,8 @@ from textmill.text.tokenizer import SPLITTERS, clean, shorten
 BUCKETS = 2**24
 _WORD_ORDER = 3
 _CHARACTER_ORDER = 4
-# Only a text this short gets character n-grams. Past it words say as much, at a tenth the cost.
+# All of a text this short gets character n-grams, and ever less of it up to twice the length.
+# There words say as much, at a tenth the cost.
 _SHORT = 300
 _MULTIPLIER = 1_000_003
 _PRIME = 2**40 - 87  # times the multiplier, it stays inside int64
@@ -70,8 +71,10 @@ def hashed_ngrams(text: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
     cleaned = clean(text, settings)
     tokens = shorten(SPLITTERS[settings.text.tokenizer](cleaned), settings)
     words = tokens.with_values(tf.strings.to_hash_bucket_fast(tokens.values, _PRIME))
-    is_short = tf.strings.length(cleaned, "UTF8_CHAR") <= _SHORT
-    characters = tf.strings.unicode_decode(tf.where(is_short, " " + cleaned + " ", ""), "UTF-8")
+    spaced = " " + tf.strings.strip(cleaned) + " "
+    room = tf.maximum(2 * _SHORT - tf.strings.length(spaced, "UTF8_CHAR"), 0)
+    opening = tf.strings.substr(spaced, tf.zeros_like(room), room, unit="UTF8_CHAR")
+    characters = tf.strings.unicode_decode(opening, "UTF-8")
     runs = (
         _hash_runs(words, _WORD_ORDER),
         _hash_runs(tf.cast(characters, tf.int64), _CHARACTER_ORDER),
