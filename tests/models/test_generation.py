@@ -83,10 +83,12 @@ def test_temperature_zero_takes_the_likeliest_word():
 
 def test_a_run_that_starts_in_the_prompt_is_not_repeated_either():
     prompt = "cat sat on dog cat sat on"
-    texts = generator()[0]([prompt] * 200, temperature=100.0, max_words=1, seed=[*range(200)])
+    texts = generator()[0](
+        [prompt] * 200, temperature=100.0, max_words=1, stop_at_end=False, seed=[*range(200)]
+    )
     added = {text.removeprefix(prompt).split()[0] for text in texts}
     assert "there" in added
-    assert not any(word.startswith("dog") for word in added)
+    assert not any(text.startswith(f"{prompt} dog") for text in texts)
 
 
 def test_an_empty_batch_gives_no_text():
