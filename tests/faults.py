@@ -1,6 +1,6 @@
 """Kills real runs and fills the disk, while a reader polls the serving directory.
 
-python -m tests.faults        # every moment, which takes about a quarter of an hour
+python -m tests.faults        # every moment, which takes about half an hour
 """
 
 import json
