@@ -95,8 +95,9 @@ def while_staging(workspace):
 
 
 def add_text(corpus, night):
+    """So little that every night starts warm, and the gate has no cause to reject one."""
     with corpus.open("a", encoding="utf-8") as file:
-        file.writelines(f"{line}\n" for line in corpora.sentences(1220 + 20 * night)[-20:])
+        file.writelines(f"{line}\n" for line in corpora.sentences(1210 + 10 * night)[-10:])
 
 
 def kill_and_recover(corpus, workspace, wait):

@@ -1,10 +1,14 @@
 """The Pusher again, on a finished run's artifacts, in a workspace that has moved on since."""
 
+import json
+
+import numpy as np
 import pytest
 from tfx.types import standard_artifacts
 
 from textmill.components.pusher import pusher
-from textmill.components.served_model import read_standing
+from textmill.components.served_model import read_standing, unbeaten_mark
+from textmill.models.warm_start import WarmStart
 from textmill.schemas.errors import BusyError
 from textmill.serving.versions import Versions
 from textmill.serving.workspace import Workspace
@@ -19,7 +23,8 @@ ARTIFACTS = {
 }
 
 
-def test_a_verdict_holds_only_for_what_was_served_when_the_run_began(writer, tmp_path):
+@pytest.fixture
+def finished(writer, tmp_path):
     _, workspace = writer.copy_to(tmp_path)
     versions, artifacts = Versions(Workspace(workspace)), {}
     for name, (kind, folder) in ARTIFACTS.items():
@@ -32,11 +37,39 @@ def test_a_verdict_holds_only_for_what_was_served_when_the_run_began(writer, tmp
         settings = first.settings.model_dump_json()
         pusher.test_call(**artifacts, workspace=str(workspace), settings=settings)
 
+    def serve_first():
+        standing = read_standing(artifacts["served"].uri).model_copy(update={"served": first})
+        next(workspace.rglob("standing.json")).write_text(standing.model_dump_json())
+
+    return versions, push, serve_first
+
+
+def test_a_rejected_cold_start_lets_the_next_run_start_warm(finished):
+    versions, push, serve_first = finished
+    home, card = versions.workspace, versions.served_card()
+    serve_first()
+    for name, change in [
+        ("decision.json", {"passed": False}),
+        ("training.json", {"start_reason": "the corpus has outgrown the model"}),
+    ]:
+        file = next(home.path.rglob(name))
+        file.write_text(json.dumps(json.loads(file.read_bytes()) | change))
+    push()
+    assert list(versions.all()) == [1]
+    assert unbeaten_mark(home, card).exists()
+
+    start = WarmStart(str(versions.served_path()), card.training, np.array([]))
+    assert start.obstacle([], 10**9, []) == "the corpus has outgrown the model"
+    start.unbeaten = True
+    assert start.obstacle([], 10**9, []) is None
+
+
+def test_a_verdict_holds_only_for_what_was_served_when_the_run_began(finished):
+    versions, push, serve_first = finished
     with pytest.raises(BusyError, match="version 1 is now served"):
         push()  # the run began with nothing served
 
-    standing = read_standing(artifacts["served"].uri).model_copy(update={"served": first})
-    next(workspace.rglob("standing.json")).write_text(standing.model_dump_json())
+    serve_first()
     push()
     assert versions.serving() == 2
 

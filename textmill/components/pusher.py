@@ -14,8 +14,9 @@ from textmill.components.example_gen import read_corpus
 from textmill.components.facts import leave_facts
 from textmill.components.gate import read_decision, read_exhibits
 from textmill.components.ledger import Ledger
-from textmill.components.served_model import profile_of, read_standing
+from textmill.components.served_model import profile_of, read_standing, unbeaten_mark
 from textmill.components.trainer import read_training
+from textmill.models.warm_start import OUTGROWN
 from textmill.schemas import events
 from textmill.schemas.card import ModelCard
 from textmill.schemas.errors import BusyError
@@ -80,6 +81,8 @@ def pusher(
             versions.prune(chosen.keep.versions)
         pushed_model.set_string_custom_property("pushed_destination", str(live))
         pushed_model.set_string_custom_property("pushed_version", str(card.version))
+    elif standing.served and card.training.start_reason.startswith(OUTGROWN):
+        unbeaten_mark(home, standing.served).write_bytes(b"")
     pushed_model.set_int_custom_property("pushed", int(decision.passed))
     remove_tree(to_path(standing.checkpoint_path))
     summary = RunSummary.of(card, "pushed" if decision.passed else "rejected", decision.reason)

@@ -88,8 +88,13 @@ def served_model(
         held_back=withdrawn,
         compare=compare,
         cold_reason=cold_reason,
+        unbeaten=served is not None and unbeaten_mark(home, served).exists(),
     )
     to_path(model.uri, _STANDING).write_text(standing.model_dump_json(), encoding="utf-8")
+
+
+def unbeaten_mark(home: Workspace, served: ModelCard) -> Path:
+    return home.ledgers / str(served.version) / "unbeaten"
 
 
 def read_standing(served_uri: str | Path) -> Standing:

@@ -44,7 +44,9 @@ def run_fn(arguments: FnArgs) -> None:
     standing, ledger = read_standing(served), Ledger.load(served)
     start: WarmStart | str = standing.cold_reason or ""
     if standing.served and ledger and not standing.cold_reason:
-        start = WarmStart(arguments.base_model, standing.served.training, ledger.train)
+        start = WarmStart(
+            arguments.base_model, standing.served.training, ledger.train, standing.unbeaten
+        )
     try:
         with _working_folders(standing) as (checkpoints, curves):
             training = fit(

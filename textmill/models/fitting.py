@@ -147,7 +147,9 @@ def fit(
         parameters=parameters,
         classes=task.classes,
         epoch_targets=epoch_targets,
-        targets_at_cold_start=warm.served.targets_at_cold_start if warm else task.targets,
+        targets_at_cold_start=(
+            warm.served.targets_at_cold_start if warm and not warm.unbeaten else task.targets
+        ),
         warm_start=bool(warm),
         start_reason=reason,
         steps=reached.steps,

@@ -11,6 +11,7 @@ from textmill.models.network import Network
 from textmill.schemas.card import Schedule, Training
 from textmill.text.marks import RESERVED, UNKNOWN
 
+OUTGROWN = "the corpus has outgrown"
 _MOST_GROWTH = 1.5  # since the last cold start
 _MOST_WORDS_LOST = 0.05
 _BUDGET = 0.2  # of a cold start's work
@@ -19,8 +20,10 @@ _RATE = 0.45  # of a cold start's learning rate
 
 
 class WarmStart:
-    def __init__(self, path: str, served: Training, trained_keys: np.ndarray) -> None:
-        self.served = served
+    def __init__(
+        self, path: str, served: Training, trained_keys: np.ndarray, unbeaten: bool = False
+    ) -> None:
+        self.served, self.unbeaten = served, unbeaten
         self._model = tf.saved_model.load(path)
         self._tokens = self._model.tokens.numpy().tolist()
         self._trained_keys = trained_keys
@@ -29,10 +32,12 @@ class WarmStart:
         """Why the served weights won't do for today's corpus."""
         if classes != self.served.classes:
             return "the classes changed"
+        if self.unbeaten:  # or every night would start cold and be rejected
+            return None
         if targets > _MOST_GROWTH * self.served.targets_at_cold_start:
-            return "the corpus has outgrown the model"
+            return f"{OUTGROWN} the model"
         if len(set(self._tokens) - set(tokens)) > _MOST_WORDS_LOST * len(self._tokens):
-            return "the corpus has outgrown the vocabulary"
+            return f"{OUTGROWN} the vocabulary"
         return None
 
     def copy_weights(self, network: Network, tokens: list) -> None:

@@ -55,7 +55,7 @@ class Training(BaseModel):
     epoch_targets: int
     """Tokens to predict, or records to classify, in an epoch."""
     targets_at_cold_start: int
-    """The corpus's size when the weights last started from scratch."""
+    """The corpus's size at the last start from scratch, even one that the gate turned down."""
     warm_start: bool
     start_reason: str
     """Why training started from the served model, or from scratch."""

@@ -21,6 +21,8 @@ class Standing(BaseModel):
     """Whether the gate must compare the candidate with the served model."""
     cold_reason: str | None = None
     """Why training cannot start from the served model's weights."""
+    unbeaten: bool = False
+    """Whether the gate has turned down a cold start made because the corpus outgrew this model."""
 
 
 class Comparison(BaseModel):
