@@ -2,13 +2,16 @@ PYTHON ?= python3.11
 BIN := .venv/bin
 BENCH_VENV ?= .bench-venv
 
-.PHONY: demo test lint setup docs lock bench
+.PHONY: demo test test-slow lint setup docs lock bench
 
 demo: setup
 	$(BIN)/textmill demo
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
+
+test-slow: setup
+	$(BIN)/pytest -m slow
 
 lint: setup
 	$(BIN)/ruff check .

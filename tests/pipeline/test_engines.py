@@ -116,6 +116,7 @@ def tokens(workspace):
     return tf.saved_model.load(workspace / "serving/1").tokens.numpy().tolist()
 
 
+@pytest.mark.slow
 def test_two_processes_give_the_records_and_vocabulary_of_one(writer, tmp_path):
     (tmp_path / "grpc.py").write_text("raise SystemExit('a file of the user was imported')")
     summary = textmill_json(
@@ -148,6 +149,7 @@ def _beam_workers(run):
     return []
 
 
+@pytest.mark.slow
 def test_beams_workers_are_served_on_loopback_and_end_with_a_killed_run(busy):
     run, family = busy
     ports = [one.laddr for one in family[0].net_connections() if one.status == "LISTEN"]
@@ -157,6 +159,7 @@ def test_beams_workers_are_served_on_loopback_and_end_with_a_killed_run(busy):
     until(lambda: not any(map(_alive, family)), seconds=5)
 
 
+@pytest.mark.slow
 def test_a_killed_beam_worker_fails_the_run_and_ends_the_others(busy):
     run, family = busy
     _beam_workers(run)[0].kill()

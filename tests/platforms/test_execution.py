@@ -1,7 +1,6 @@
 """Both specs, executed. Each task imports TFX anew, so a whole run takes over a minute."""
 
 import json
-import os
 
 import pytest
 
@@ -12,9 +11,6 @@ from textmill.serving.versions import Versions
 from textmill.serving.workspace import Workspace
 
 pytestmark = pytest.mark.xdist_group("platforms")
-thorough = pytest.mark.skipif(
-    not os.environ.get("TEXTMILL_THOROUGH"), reason="takes minutes; set TEXTMILL_THOROUGH=1"
-)
 
 PLATFORMS = {"kubeflow": Kubeflow, "vertex": Vertex}
 SMALL = ["--set=model.layers=[32]", "--set=model.embedding=16", "--set=training.epochs=12"]
@@ -40,9 +36,10 @@ def execute(tmp_path):
     return execute
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second"),
-    [("vertex", "kubeflow"), pytest.param("kubeflow", "vertex", marks=thorough)],
+    [("vertex", "kubeflow"), ("kubeflow", "vertex")],
 )
 def test_nights_on_one_bucket(first, second, execute, bucket):
     bucket.objects["text/monday.txt"] = text_of(SENTENCES[:600])
@@ -67,7 +64,7 @@ def test_nights_on_one_bucket(first, second, execute, bucket):
     assert sample.startswith("The miller ")
 
 
-@thorough
+@pytest.mark.slow
 def test_a_rejection_fails_the_run_and_is_not_repeated(execute, writer, tmp_path):
     """On a volume, with the input and workspace given at run time."""
     _, workspace = writer.copy_to(tmp_path)
