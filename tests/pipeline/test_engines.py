@@ -181,6 +181,7 @@ with beam.Pipeline(argv=sys.argv[2:]) as pipeline:
 """
 
 
+@pytest.mark.slow
 def test_a_flink_job_runs_in_the_pools_processes(tmp_path):
     """Beam's local job service stands in for Flink."""
     command = [sys.executable, "-m", "textmill.pipeline.worker_pool", "0"]

@@ -94,6 +94,7 @@ def test_housekeeping_is_bounded_and_spares_other_files(tmp_path):
     assert len(list(home.logs.iterdir())) == KEPT_LOGS + 1
 
 
+@pytest.mark.slow
 def test_input_that_changes_as_the_run_starts_is_neither_cached_nor_remembered(writer, tmp_path):
     corpus, workspace = writer.copy_to(tmp_path)
     add_text(corpus, 0)

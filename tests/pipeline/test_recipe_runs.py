@@ -23,6 +23,7 @@ def test_the_ballad_is_learned_by_heart(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_korean_is_split_for_the_user_and_joined_again(tmp_path):
     chance = random.Random(0)
     subjects, deeds = (

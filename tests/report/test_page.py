@@ -54,7 +54,7 @@ def test_a_next_word_report(browser, writer, viewport):
         assert page.locator("#training svg").count() == 2
         assert page.locator("#samples h3").count() == 4
         assert "the" in page.locator("#embeddings svg text").all_text_contents()
-        assert "trainer" in page.inner_text("#steps")
+        assert "Train" in page.inner_text("#steps")
         assert not scrolls_sideways(page)
 
 
