@@ -12,11 +12,13 @@ from textmill.schemas.settings import Settings
 def evaluate(labels, chances, classes):
     combiner = _ClassificationSums()
     parts = [combiner.create_accumulator() for _ in range(3)]
-    for number, (label, row) in enumerate(zip(labels, chances, strict=True)):
-        outputs = {"label": classes[np.argmax(row)].encode(), "probabilities": np.array(row)}
-        combiner.add_input(
-            parts[number % 3], SimpleNamespace(label=label.encode(), prediction=outputs)
-        )
+    for label in classes:
+        own = np.array(chances)[np.array(labels) == label]
+        for part, rows in zip(parts, np.array_split(own, 3), strict=True):
+            predicted = [classes[best].encode() for best in rows.argmax(axis=1)]
+            outputs = {"label": predicted, "probabilities": rows}
+            group = SimpleNamespace(label=np.array([label.encode()]), prediction=outputs)
+            combiner.add_input(part, group)
     return combiner.metrics(combiner.merge_accumulators(parts))
 
 

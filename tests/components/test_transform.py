@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from tests import corpora
 from tests.command import textmill_json
+from textmill.components.packs import read_packs
 from textmill.models.dataset import Dataset
 from textmill.serving.model import load
 from textmill.text.marks import BOUNDARY, PADDING, RESERVED, UNKNOWN
@@ -49,13 +50,9 @@ def run(tmp_path_factory):
         *(f"--set={setting}" for setting in settings),
     )
     (root,) = (folder / "workspace" / "pipelines").iterdir()
-    texts = {}
-    files = [str(path) for path in root.glob("example_gen/examples/*/Split-train/*")]
-    for pack in tf.data.TFRecordDataset(files, "GZIP").as_numpy_iterator():
-        feature = tf.train.Example.FromString(pack).features.feature
-        texts.update(
-            zip(feature["key"].int64_list.value, feature["text"].bytes_list.value, strict=True)
-        )
+    (examples,) = root.glob("example_gen/examples/*")
+    packs = read_packs(str(examples), "train")
+    texts = {key: text for pack in packs for key, text in zip(pack.keys, pack.texts, strict=True)}
     (block,) = Dataset([f"{root}/transform/transformed_examples/*/Split-train/*"], 10**6).blocks()
     return load(folder / "workspace"), [texts[key] for key in block.keys], block
 

@@ -7,6 +7,7 @@ import typer
 
 from textmill.cli import deploy, inputs, report, scoring, serve, training, using, versions
 from textmill.cli.output import reporting_errors
+from textmill.serving.startup import collect_seldom
 
 app = typer.Typer(
     help="Turn a folder of text into a served, versioned model, and keep it fresh.",
@@ -34,9 +35,8 @@ app.add_typer(_deploy, name="deploy", rich_help_panel="Manage")
 
 
 def main() -> None:
-    # Scanning TensorFlow's objects for garbage would slow its import, and then the exit.
-    gc.set_threshold(100_000)
+    collect_seldom()
     try:
         app(prog_name="textmill")
     finally:
-        gc.freeze()
+        gc.freeze()  # or the exit would scan it all once more

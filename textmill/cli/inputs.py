@@ -13,6 +13,7 @@ from textmill.schemas import limits
 from textmill.schemas.errors import InputError
 from textmill.schemas.inspection import Inspection, Lengths
 from textmill.serving.model import batches
+from textmill.serving.startup import import_tensorflow
 from textmill.text import readers
 from textmill.text.morphemes import split_morphemes
 
@@ -82,6 +83,7 @@ def vectorize(
         texts = ("" if r.skipped else r.text for r in records if r.skipped not in readers.NOT_ROWS)
         if settings.text.morphemes:
             texts = (split_morphemes(text) for text in texts)
+        import_tensorflow()
         from scipy import sparse
 
         from textmill.text.document_terms import document_terms

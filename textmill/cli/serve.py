@@ -14,6 +14,7 @@ from typer import Option
 from textmill.cli import options
 from textmill.cli.output import messages, quietly, show, show_json, tell
 from textmill.schemas.errors import InputError
+from textmill.serving.startup import import_tensorflow
 from textmill.serving.versions import Versions, read_card
 from textmill.serving.workspace import Workspace
 
@@ -37,6 +38,7 @@ def serve(
     versions = Versions(Workspace(workspace))
     read_card(versions.served_path())
     with _listen(host, port) as listener, _messages_only():
+        import_tensorflow()
         import uvicorn
 
         from textmill.serving.follower import Follower

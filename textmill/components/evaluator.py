@@ -1,7 +1,6 @@
 """Evaluator: TFMA on the test split, through the exported model's own signature."""
 
 import json
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -14,6 +13,7 @@ from tensorflow_model_analysis.writers import metrics_plots_and_validations_writ
 from tfx.components import Evaluator
 from tfx.types import BaseChannel
 
+from textmill.components import pack_extractor
 from textmill.components.comparison import compare
 from textmill.schemas import features
 from textmill.schemas.card import Slice
@@ -42,7 +42,13 @@ def evaluator(examples: BaseChannel, model: BaseChannel, settings: Settings) -> 
         slicing_specs=[tfma.SlicingSpec(), *(tfma.SlicingSpec(feature_keys=[f]) for f in slicing)],
         metrics_specs=[tfma.MetricsSpec(metrics=[metric])],
     )
-    return Evaluator(examples=examples, model=model, eval_config=config, example_splits=["test"])
+    return Evaluator(
+        examples=examples,
+        model=model,
+        eval_config=config,
+        example_splits=["test"],
+        module_path=pack_extractor.__name__,
+    )
 
 
 def read_slices(evaluation_uri: str) -> list[Slice]:
@@ -75,6 +81,7 @@ def _computations(classify: bool, name: str) -> list[metric_types.MetricComputat
 
 class _Sums(beam.CombineFn):
     def terms(self, label: str, outputs: dict[str, np.ndarray]) -> dict:
+        """The sums over some records that have one label."""
         raise NotImplementedError
 
     def metrics(self, sums: Counter) -> tuple[dict[str, Any], Comparison]:
@@ -83,9 +90,9 @@ class _Sums(beam.CombineFn):
     def create_accumulator(self) -> Counter:
         return Counter()
 
-    def add_input(self, sums: Counter, record: metric_types.StandardMetricInputs) -> Counter:
-        sums.update(self.terms(np.asarray(record.label).item().decode(), record.prediction))
-        sums["records"] += 1
+    def add_input(self, sums: Counter, group: metric_types.StandardMetricInputs) -> Counter:
+        sums.update(self.terms(group.label.item().decode(), group.prediction))
+        sums["records"] += len(next(iter(group.prediction.values())))
         return sums
 
     def merge_accumulators(self, parts: Iterable[Counter]) -> Counter:
@@ -105,8 +112,8 @@ class _Sums(beam.CombineFn):
 
 class _LanguageSums(_Sums):
     def terms(self, label: str, outputs: dict[str, np.ndarray]) -> dict:
-        terms = {name: value.item() for name, value in outputs.items()}
-        return terms | {"squared_gain": terms["word_gain"] ** 2}
+        columns = outputs | {"squared_gain": np.square(outputs["word_gain"], dtype=float)}
+        return {name: column.sum(dtype=float).item() for name, column in columns.items()}
 
     def metrics(self, sums: Counter) -> tuple[dict[str, Any], Comparison]:
         trivial_cost = -sums["trivial_log_probability"]
@@ -118,12 +125,12 @@ class _LanguageSums(_Sums):
 
 class _ClassificationSums(_Sums):
     def terms(self, label: str, outputs: dict[str, np.ndarray]) -> dict:
-        chances = outputs["probabilities"].ravel()
-        predicted = np.asarray(outputs["label"]).item().decode()
-        terms = {("confusion", label, predicted): 1, "confidence": float(chances.max())}
-        if len(chances) == 2:
-            log_odds = math.log(max(chances[1], 1e-30)) - math.log(max(chances[0], 1e-30))
-            terms["bands", label, round(log_odds * _BANDS_A_NAT)] = 1
+        chances = outputs["probabilities"].astype(float)
+        terms: Counter = Counter(("confusion", label, name.decode()) for name in outputs["label"])
+        terms["confidence"] = chances.max(axis=1).sum().item()
+        if chances.shape[1] == 2:
+            negative, positive = np.log(np.maximum(chances, 1e-30)).T * _BANDS_A_NAT
+            terms.update(("bands", label, round(odds)) for odds in (positive - negative).tolist())
         return terms
 
     def metrics(self, sums: Counter) -> tuple[dict[str, Any], Comparison]:

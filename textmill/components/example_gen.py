@@ -117,11 +117,10 @@ def _write(
     splits = dict(division.splits)
     if not (splitter.test_share or splitter.test_given):
         splits["test"] = splits["train"]  # with nothing held out, metrics are on the training text
-    options = tf.io.TFRecordOptions("GZIP", compression_level=1)
     for split, entries in splits.items():
         tf.io.gfile.makedirs(f"{uri}/Split-{split}")
-        with tf.io.TFRecordWriter(f"{uri}/Split-{split}/{bucket:05}.gz", options) as writer:
-            for example in to_examples(entries, settings, singly=split == "test"):
+        with tf.io.TFRecordWriter(f"{uri}/Split-{split}/{bucket:05}.tfrecord") as writer:
+            for example in to_examples(entries, settings, split):
                 writer.write(example)
     tally = division.summary()
     if settings.text.mask_secrets:

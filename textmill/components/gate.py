@@ -1,5 +1,7 @@
 """Gate: decides whether the candidate may replace the served model."""
 
+from itertools import compress
+
 import numpy as np
 import tensorflow as tf
 from tfx.dsl.component.experimental.annotations import InputArtifact, OutputArtifact, Parameter
@@ -10,18 +12,16 @@ from tfx.utils import path_utils
 from textmill.components.comparison import compare
 from textmill.components.evaluator import AGAINST_TRIVIAL, read_slices
 from textmill.components.ledger import Ledger
-from textmill.components.packs import test_records
+from textmill.components.packs import read_packs
 from textmill.components.probing import probe
 from textmill.components.rules import judge, limit_copying
 from textmill.components.served_model import read_standing
-from textmill.schemas import features
 from textmill.schemas.report import Exhibits
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Comparison, Decision
 from textmill.serving.paths import to_path
 
 _DECISION, _EXHIBITS = "decision.json", "exhibits.json"
-_BATCH_SIZE = 512
 
 
 @component
@@ -66,20 +66,19 @@ def _compare_with_served(
     """TFMA keeps no record's own score, and cannot leave out what the served model has seen."""
     today, earlier = Ledger.load(to_path(examples_uri)), Ledger.load(to_path(served_uri))
     assert today and earlier
-    fair = today.unseen_by(earlier)
+    fair = set(today.unseen_by(earlier).tolist())
     models = [candidate, tf.saved_model.load(path_utils.serving_model_dir(served_uri))]
 
-    def costs(model: tf.Module, texts: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    def costs(model: tf.Module, texts: list[str], labels: list[str]) -> np.ndarray:
         if settings.task == "classify":
-            return (
-                model.signatures["serving_default"](tf.constant(texts))["label"].numpy() != labels
-            )
+            found = model.signatures["serving_default"](tf.constant(texts))["label"]
+            return (found != labels).numpy()
         return model.signatures["score"](tf.constant(texts))["bits"].numpy()
 
     records, total, squares, served_cost = 0, 0.0, 0.0, 0.0
-    for batch in test_records(examples_uri, _BATCH_SIZE):
-        if (chosen := np.isin(batch[features.KEY], fair)).any():
-            texts, labels = batch[features.TEXT][chosen], batch[features.LABEL][chosen]
+    for pack in read_packs(examples_uri, "test"):
+        if any(chosen := [key in fair for key in pack.keys]):
+            texts, labels = [*compress(pack.texts, chosen)], [*compress(pack.labels, chosen)]
             new, old = (costs(model, texts, labels).astype(float) for model in models)
             records, served_cost = records + len(texts), served_cost + old.sum()
             total, squares = total + (new - old).sum(), squares + np.square(new - old).sum()

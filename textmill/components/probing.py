@@ -1,7 +1,7 @@
 """Tries the candidate through its own signatures, as its users will, on samples of bounded size."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, cycle, islice
 
 import regex
@@ -11,8 +11,7 @@ from textmill.components import exhibits
 from textmill.components.copying import RUN, copying
 from textmill.components.keystrokes import keystrokes_saved
 from textmill.components.masking import as_written, redact
-from textmill.components.packs import test_records, training_texts
-from textmill.schemas import features
+from textmill.components.packs import read_packs
 from textmill.schemas.report import Exhibits, Sample
 from textmill.schemas.settings import Settings
 from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
@@ -53,11 +52,11 @@ def probe(
 def _some_test_records(examples_uri: str, characters: int) -> tuple[list[str], list[str]]:
     """Records lie in the order of their hashes, so the first ones are a random sample."""
     texts, labels = [], []
-    for batch in test_records(examples_uri, 64):
-        for text, label in zip(batch[features.TEXT], batch[features.LABEL], strict=True):
-            texts.append(text.decode())
-            labels.append(label.decode())
-            if (characters := characters - len(texts[-1])) <= 0:
+    for pack in read_packs(examples_uri, "test"):
+        for text, label in zip(pack.texts, pack.labels, strict=True):
+            texts.append(text)
+            labels.append(label)
+            if (characters := characters - len(text)) <= 0:
                 return texts, labels
     return texts, labels
 
@@ -87,14 +86,18 @@ def _copying(
     figures = copying(
         _as_learned(prompts[n:], settings),
         _as_learned(texts[n:], settings),
-        (_as_learned([*dict.fromkeys(pack)], settings) for pack in training_texts(examples_uri)),
+        (_as_learned(some, settings) for some in _training_texts(examples_uri)),
     )
     return figures, exhibits.quote_samples(temperatures[:n], prompts[:n], texts[:n])
 
 
+def _training_texts(examples_uri: str) -> Iterator[list[str]]:
+    return ([*dict.fromkeys(pack.texts)] for pack in read_packs(examples_uri, "train"))
+
+
 def _openings(examples_uri: str, count: int, settings: Settings) -> list[tuple[str, int]]:
     """The first words of random training records, each with how many words to add."""
-    distinct = chain.from_iterable(map(dict.fromkeys, training_texts(examples_uri)))
+    distinct = chain.from_iterable(_training_texts(examples_uri))
     records, openings = [*islice(distinct, 2 * count)], []
     for record, masked in zip(records, redact(records), strict=True):
         words = _first_words(record, _PROMPT_WORDS + _MOST_WORDS)

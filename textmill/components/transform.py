@@ -8,9 +8,10 @@ from tfx.types import BaseChannel
 
 from textmill.schemas import features
 from textmill.schemas.settings import Settings
-from textmill.text import ngrams
+from textmill.text import ngrams, ragged
 from textmill.text.marks import ATTACHED, MASKED, RESERVED, UNKNOWN
 from textmill.text.tokenizer import shorten, tokenize
+from textmill.text.tracing import traced_once
 from textmill.text.vocabulary import Vocabulary
 
 _VOCABULARY, _COUNTS, _ATTACHED_COUNTS = "vocabulary", "counts", "attached_counts"
@@ -40,7 +41,7 @@ def preprocessing_fn(inputs: dict[str, tf.RaggedTensor], custom_config: dict) ->
     settings, packs = Settings.model_validate(custom_config), inputs[features.TEXT]
 
     def by_pack(records: tf.RaggedTensor) -> tf.RaggedTensor:
-        return packs.with_values(tf.cast(records, tf.int64)).merge_dims(1, -1)
+        return ragged.merge(packs, tf.cast(records, tf.int64))
 
     outputs = {name: inputs[name] for name in (features.KEY, features.LABEL)}
     if settings.network == "ngrams":
@@ -53,31 +54,41 @@ def preprocessing_fn(inputs: dict[str, tf.RaggedTensor], custom_config: dict) ->
         ids = ngrams.before_boundary(words)
         if settings.model.bidirectional:
             windows = ngrams.prefix_windows(ngrams.after_boundary(words), settings.model.context)
-            outputs[features.PREFIXES] = by_pack(ids.with_values(windows))
+            flat = ragged.cut(tf.reshape(windows, [-1]), ids.row_splits * settings.model.context)
+            outputs[features.PREFIXES] = by_pack(flat)
     counts = packs.with_values(ids.row_lengths())
     return outputs | {features.IDS: by_pack(ids), features.COUNTS: counts}
 
 
+@traced_once
+def _tokens(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
+    return ragged.on_all_cores(lambda some: shorten(tokenize(some, settings), settings), texts, tf.string)
+
+
 def _token_ids(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
-    tokens = shorten(tokenize(texts, settings), settings)
-    tokens = tokens.with_values(tf.where(tokens.values == "\n", _LINE_BREAK, tokens.values))
+    tokens = _tokens(texts, settings)
+    distinct, positions, counts = tf.unique_with_counts(tokens.values, tf.int64)
+    distinct = tf.where(distinct == "\n", _LINE_BREAK, distinct)
     limits = {
         "top_k": settings.text.vocabulary_size,
         "frequency_threshold": settings.text.min_count,
     }
-    vocabulary = _gather(tokens, _VOCABULARY, **limits)
+    vocabulary = _gather(distinct, counts, _VOCABULARY, **limits)
     if settings.text.morphemes:
         morphemes = tf.strings.split(texts, " ").values
         marked = tf.boolean_mask(morphemes, tf.strings.substr(morphemes, 0, 1) == ATTACHED)
-        _gather(tokenize(marked, settings), _ATTACHED_COUNTS, store_frequency=True)
-        _gather(tokens, _COUNTS, store_frequency=True, **limits)
-    ranks = tft.apply_vocabulary(tokens.values, vocabulary, default_value=UNKNOWN - RESERVED)
-    return tokens.with_values(ranks + RESERVED)
+        attached, _, times = tf.unique_with_counts(tokenize(marked, settings).values, tf.int64)
+        _gather(attached, times, _ATTACHED_COUNTS, store_frequency=True)
+        _gather(distinct, counts, _COUNTS, store_frequency=True, **limits)
+    ranks = tft.apply_vocabulary(distinct, vocabulary, default_value=UNKNOWN - RESERVED)
+    return tokens.with_values(tf.gather(ranks + RESERVED, positions))
 
 
-def _gather(tokens: tf.RaggedTensor, name: str, **options: int) -> tf.Tensor:
-    unmasked = tf.boolean_mask(tokens.values, tokens.values != MASKED)
-    return tft.vocabulary(unmasked, vocab_filename=name, **options)
+def _gather(tokens: tf.Tensor, counts: tf.Tensor, name: str, **options: int) -> tf.Tensor:
+    """Without weights, tft would make a Beam element of every occurrence."""
+    unmasked = tf.where(tokens != MASKED)[:, 0]
+    tokens, counts = tf.gather(tokens, unmasked), tf.gather(counts, unmasked)
+    return tft.vocabulary(tokens, weights=counts, vocab_filename=name, **options)
 
 
 def read_vocabulary(transform_graph: str, settings: Settings) -> Vocabulary:

@@ -11,6 +11,7 @@ from textmill.models.device import Engine
 from textmill.models.network import Batch, Network, State, Totals, cross_entropy
 from textmill.schemas.card import Architecture, Schedule
 from textmill.schemas.settings import Settings
+from textmill.text import ragged
 from textmill.text.ngrams import windows_ending_at
 
 _SORTED_BATCHES = 50  # records are sorted by length in runs of this many batches
@@ -69,8 +70,7 @@ class Classifier(Network):
             }
 
     def batch_logits(self, batch: Batch, training: bool = False) -> tf.Tensor:
-        ids = tf.RaggedTensor.from_row_lengths(batch["ids"], batch["counts"], validate=False)
-        return self.logits(ids, training)
+        return self.logits(ragged.of_lengths(batch["ids"], batch["counts"]), training)
 
     def measure(self, batch: Batch, state: State, training: bool) -> tuple[Totals, State]:
         weights = tf.ones_like(batch["targets"], tf.float32)

@@ -7,12 +7,13 @@ import tensorflow as tf
 
 from textmill.models.grouping import in_length_groups, in_pieces
 from textmill.models.next_word import NextWordNetwork
+from textmill.text import ragged
 from textmill.text.marks import BOUNDARY, UNKNOWN
 from textmill.text.ngrams import after_boundary, before_boundary
 from textmill.text.tokenizer import tokenize
 from textmill.text.vocabulary import Vocabulary
 
-_LOGITS_AT_ONCE = 2_000_000  # about what stays in a CPU's cache
+_LOGITS_AT_ONCE = 6_000_000  # about what stays in a CPU's last cache
 _LEAST_CHANCE = 1e-37  # where float32 ends
 _SUMS = ("log_probability", "trivial_log_probability", "word_gain", "top1", "top3", "tokens")
 
@@ -29,7 +30,7 @@ class Scorer:
         ids = self._vocabulary.encode(tokens)
         columns = in_length_groups(self._score_records, ids, len(_SUMS))
         sums = dict(zip(_SUMS, tf.unstack(columns, axis=1), strict=True))
-        spelling = self._spelling_bits(tf.ragged.boolean_mask(tokens, ids == UNKNOWN))
+        spelling = self._spelling_bits(ragged.keep(tokens, ids.values == UNKNOWN))
         return sums | {
             **{name: tf.cast(sums[name], tf.int32) for name in ("tokens", "top1", "top3")},
             "bits": spelling - sums["log_probability"] / math.log(2),
@@ -75,7 +76,8 @@ class Scorer:
         known_bytes = "".join(token + " " for token in self._vocabulary.tokens).encode()
         counts = np.bincount(np.frombuffer(known_bytes, np.uint8), minlength=256) + 1
         costs = -np.log2(counts / counts.sum()).astype(np.float32)
-        spelled = tf.strings.reduce_join(unknown + " ", axis=1)
+        spelled = unknown.values + " "
         codes = tf.io.decode_raw(tf.strings.reduce_join(spelled), tf.uint8)
         bits = tf.gather(costs, tf.cast(codes, tf.int32))
-        return tf.reduce_sum(tf.RaggedTensor.from_row_lengths(bits, tf.strings.length(spelled)), 1)
+        by_row = ragged.merge(unknown, ragged.of_lengths(bits, tf.strings.length(spelled)))
+        return tf.math.unsorted_segment_sum(bits, by_row.value_rowids(), by_row.nrows())

@@ -6,6 +6,7 @@ import tensorflow as tf
 from textmill.models.network import State
 from textmill.models.next_word import NextWordNetwork
 from textmill.schemas.limits import SUGGESTIONS
+from textmill.text import ragged
 from textmill.text.marks import LETTER
 from textmill.text.ngrams import after_boundary
 from textmill.text.tokenizer import clean, tokenize
@@ -51,8 +52,11 @@ class WordSuggester:
         # With one more letter, the tokenizer itself shows where the unfinished word begins.
         text = _space_after_punctuation(text)
         tokens = tokenize(text + "x", self._network.settings)
-        last = tf.strings.reduce_join(tokens[:, -1:], axis=1)
-        return tokens[:, :-1], _replace(last, "x$", "")
+        starts, limits = tokens.row_starts(), tokens.row_limits()
+        finished = tf.maximum(limits - 1, starts)  # `text.replace` may have taken the letter too
+        last = tf.gather(tf.pad(tokens.values, [[1, 0]], constant_values=""), limits)
+        last = tf.where(limits > starts, _replace(last, "x$", ""), "")
+        return ragged.spans(tokens.values, starts, finished), last
 
     def _complete(self, probabilities: tf.Tensor, typed: tf.Tensor) -> tf.Tensor:
         openings = tf.strings.substr(self._vocabulary.spelling_tensor, 0, tf.strings.length(typed))

@@ -5,7 +5,6 @@ caller. It reads its order from standard input, writes events to a pipe, and log
 """
 
 import errno
-import gc
 import logging
 import os
 import signal
@@ -19,6 +18,7 @@ from textmill.schemas import events
 from textmill.schemas.errors import RejectedError, TextmillError
 from textmill.schemas.job import Order
 from textmill.schemas.summary import RunSummary
+from textmill.serving.startup import import_tfx
 
 
 class _StepWatcher(logging.Handler):
@@ -55,7 +55,7 @@ def _create_metadata_store(path: Path) -> None:
 def _run(order: Future[Order]) -> None:
     started = time.monotonic()
     events.emit(events.StepStarted(step="start"))
-    gc.set_threshold(100_000)  # the default keeps rescanning the libraries' millions of objects
+    import_tfx()
     from absl import logging as absl_logging
     from tfx.orchestration.local.local_dag_runner import LocalDagRunner
 

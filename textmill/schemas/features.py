@@ -1,7 +1,7 @@
 """The features of the examples that flow through the pipeline.
 
 Beam and TFX pay for each element, so an example is a pack of records, and a feature has one
-value for each. Test examples are packs of one, which is how TFMA slices them.
+value for each.
 """
 
 from tensorflow_metadata.proto.v0 import schema_pb2
@@ -10,10 +10,10 @@ from tensorflow_metadata.proto.v0 import schema_pb2
 TEXT = "text"
 KEY = "key"  # the hash that chose the record's split
 LABEL = "label"  # empty for next-word models
-SOURCE = "source"
+SOURCE = "source"  # in the test split
 CHARACTERS = "characters"
 LENGTH = "length"  # a band of lengths, to slice by
-WORDS = "words"  # a sample from the whole pack, which tells one language from another
+WORDS = "words"  # a sample of a training pack, which tells one language from another
 
 # StatisticsGen measures these. Ranking whole texts would be slow and say nothing.
 MEASURED = (LABEL, CHARACTERS, LENGTH, WORDS)

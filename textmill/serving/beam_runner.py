@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import zlib
 from contextlib import AbstractContextManager
 from typing import Any
 from unittest import mock
@@ -45,5 +46,6 @@ class LocalRunner(FnApiRunner):
         for environment in pipeline.components.environments.values():
             if environment.urn == SUBPROCESS_SDK:
                 environment.payload = _SHELL_LINE.encode()
-        with loopback_only():
+        # Transform always writes .gz, and deflating ids takes longer than it does to compute them.
+        with loopback_only(), mock.patch.object(zlib, "Z_DEFAULT_COMPRESSION", 0):
             return super().run_via_runner_api(pipeline, options)

@@ -20,6 +20,7 @@ from textmill.schemas.settings import Task
 from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
 from textmill.serving.compiled import compile_generate, compiling_pays
 from textmill.serving.paths import local_copy
+from textmill.serving.startup import import_tensorflow
 from textmill.serving.versions import Versions, read_card
 from textmill.serving.workspace import Workspace
 from textmill.text.morphemes import split_morphemes
@@ -94,7 +95,8 @@ def _one_or_many(texts: str | Iterable[str]) -> Iterable[str]:
 class Model:
     def __init__(self, path: Path) -> None:
         self.card = read_card(path)
-        import tensorflow as tf  # after the card, so that a mistake is reported at once
+        import_tensorflow()  # after the card, so that a mistake is reported at once
+        import tensorflow as tf
 
         # One small step after another gains nothing from a GPU.
         with local_copy(path) as folder, tf.device("CPU"):

@@ -3,8 +3,10 @@
 import tensorflow as tf
 
 from textmill.schemas.settings import Settings
+from textmill.text import ragged
 from textmill.text.marks import BOUNDARY, PADDING
 from textmill.text.tokenizer import SPLITTERS, clean, shorten
+from textmill.text.tracing import traced_once
 
 BUCKETS = 2**24
 _WORD_ORDER = 3
@@ -17,25 +19,23 @@ _PRIME = 2**40 - 87  # times the multiplier, it stays inside int64
 
 
 def _column(rows: tf.RaggedTensor, value: int) -> tf.RaggedTensor:
-    column = tf.fill([rows.nrows(), 1], tf.constant(value, rows.dtype))
-    return tf.RaggedTensor.from_tensor(column)
+    count = rows.nrows()
+    return ragged.cut(tf.fill([count], tf.constant(value, rows.dtype)), tf.range(count + 1))
 
 
 def after_boundary(ids: tf.RaggedTensor) -> tf.RaggedTensor:
     """A record as a next-word model reads it."""
-    return tf.concat([_column(ids, BOUNDARY), ids], axis=1)
+    return ragged.join(_column(ids, BOUNDARY), ids)
 
 
 def before_boundary(ids: tf.RaggedTensor) -> tf.RaggedTensor:
     """What a next-word model must predict at each position of `after_boundary(ids)`."""
-    return tf.concat([ids, _column(ids, BOUNDARY)], axis=1)
+    return ragged.join(ids, _column(ids, BOUNDARY))
 
 
 def at_least_one(ids: tf.RaggedTensor) -> tf.RaggedTensor:
     """A record as a classifier reads it. One with no tokens is a boundary alone."""
-    empty = tf.cast(ids.row_lengths() == 0, tf.int64)
-    filler = tf.fill([tf.reduce_sum(empty)], tf.constant(BOUNDARY, ids.dtype))
-    return tf.concat([ids, tf.RaggedTensor.from_row_lengths(filler, empty)], axis=1)
+    return ragged.join(ids, ragged.keep(_column(ids, BOUNDARY), ids.row_lengths() == 0))
 
 
 def windows_ending_at(ids: tf.RaggedTensor, ends: tf.Tensor, width: int) -> tf.Tensor:
@@ -63,11 +63,16 @@ def _hash_runs(items: tf.RaggedTensor, order: int) -> tf.RaggedTensor:
     distinct, _ = tf.unique(tf.reshape(tf.stack(found, axis=1), [count * order]))
     # They are in order by row, though not inside one, and that is all this search needs.
     starts = tf.searchsorted(distinct, tf.range(items.nrows() + 1) * BUCKETS, out_type=tf.int64)
-    return tf.RaggedTensor.from_row_splits(distinct & (BUCKETS - 1), starts, validate=False)
+    return ragged.cut(distinct & (BUCKETS - 1), starts)
 
 
+@traced_once
 def hashed_ngrams(text: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
     """The buckets of each text's distinct word and character n-grams: [texts, (buckets)]."""
+    return ragged.on_all_cores(lambda some: _hash_texts(some, settings), text, tf.int64)
+
+
+def _hash_texts(text: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
     cleaned = clean(text, settings)
     tokens = shorten(SPLITTERS[settings.text.tokenizer](cleaned), settings)
     words = tokens.with_values(tf.strings.to_hash_bucket_fast(tokens.values, _PRIME))
@@ -75,8 +80,6 @@ def hashed_ngrams(text: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
     room = tf.maximum(2 * _SHORT - tf.strings.length(spaced, "UTF8_CHAR"), 0)
     opening = tf.strings.substr(spaced, tf.zeros_like(room), room, unit="UTF8_CHAR")
     characters = tf.strings.unicode_decode(opening, "UTF-8")
-    runs = (
-        _hash_runs(words, _WORD_ORDER),
-        _hash_runs(tf.cast(characters, tf.int64), _CHARACTER_ORDER),
+    return ragged.join(
+        _hash_runs(words, _WORD_ORDER), _hash_runs(tf.cast(characters, tf.int64), _CHARACTER_ORDER)
     )
-    return tf.concat(runs, axis=1)

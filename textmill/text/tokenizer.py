@@ -5,8 +5,10 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from textmill.schemas.settings import Settings
+from textmill.text import ragged
 from textmill.text.marks import ANY_MARK, CONTROL_SPACE, GAP, GLUE, LETTER, MASKED, SPACE, UNSPACED
 from textmill.text.secrets import SECRET
+from textmill.text.tracing import traced_once
 
 _replace = tf.strings.regex_replace
 
@@ -20,8 +22,8 @@ _SYMBOL = rf"{_FLAG}|[^ {GAP}](?:{_EMOJI_PART})*"
 
 
 def _split_on_spaces(text: tf.Tensor) -> tf.RaggedTensor:
-    pieces = tf.strings.split(text, " ")
-    return tf.ragged.boolean_mask(pieces, pieces != "")
+    places, pieces, shape = tf.raw_ops.StringSplit(input=text, delimiter=" ", skip_empty=True)
+    return ragged.cut(pieces, tf.searchsorted(places[:, 0], tf.range(shape[0] + 1), "left", tf.int64))
 
 
 def _words(text: tf.Tensor) -> tf.RaggedTensor:
@@ -34,7 +36,7 @@ def _words(text: tf.Tensor) -> tf.RaggedTensor:
     # Text repeats itself, so cutting each distinct chunk once saves most of the work.
     chunks = _split_on_spaces(_replace(text, r"\n", " \n "))
     distinct, positions = tf.unique(chunks.flat_values)
-    return chunks.with_values(tf.gather(_cut(distinct), positions)).merge_dims(1, 2)
+    return ragged.merge(chunks, tf.gather(_cut(distinct), positions))
 
 
 def _cut(chunks: tf.Tensor) -> tf.RaggedTensor:
@@ -79,6 +81,7 @@ def clean(text: tf.Tensor, settings: Settings) -> tf.Tensor:
     return text
 
 
+@traced_once
 def tokenize(text: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
     """[texts] to [texts, (tokens)]."""
     return SPLITTERS[settings.text.tokenizer](clean(text, settings))
@@ -89,4 +92,7 @@ def shorten(tokens: tf.RaggedTensor, settings: Settings) -> tf.RaggedTensor:
     most = settings.text.max_tokens
     if most is None:
         return tokens
-    return tokens[:, :most] if settings.text.keep == "first" else tokens[:, -most:]
+    starts, limits = tokens.row_starts(), tokens.row_limits()
+    if settings.text.keep == "first":
+        return ragged.spans(tokens.values, starts, tf.minimum(limits, starts + most))
+    return ragged.spans(tokens.values, tf.maximum(starts, limits - most), limits)

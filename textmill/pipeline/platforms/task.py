@@ -1,7 +1,6 @@
 """A container's entry point: TFX's own, with what it lacks on Kubeflow, and the run's ending."""
 
 import argparse
-import gc
 import json
 import logging
 import os
@@ -21,6 +20,7 @@ from textmill.schemas.errors import RejectedError, TextmillError
 from textmill.schemas.job import Job, run_key
 from textmill.schemas.summary import RunSummary
 from textmill.serving.paths import to_path
+from textmill.serving.startup import import_tfx
 from textmill.serving.versions import Versions
 from textmill.serving.workspace import Workspace
 
@@ -47,7 +47,7 @@ def _adapt(invocation: dict[str, Any], declared: dict[str, Any], copies: list[st
 
 
 def _execute(arguments: argparse.Namespace, invocation: dict[str, Any], beam: list[str]) -> None:
-    gc.set_threshold(100_000)  # the default keeps rescanning the libraries' millions of objects
+    import_tfx()
     from tfx.orchestration.kubeflow.v2.container import kubeflow_v2_run_executor
 
     outputs = invocation["outputs"]
