@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, cycle, islice
 
 import regex
@@ -36,9 +37,10 @@ def probe(
     texts, labels = _some_test_records(examples_uri, _TEST_CHARACTERS[settings.task])
     figures, shown = {}, Exhibits()
     if settings.task == "next-word":
-        figures = _keystrokes(model, texts, settings)
-        copied, shown.samples = _copying(model, examples_uri, settings)
-        figures |= copied
+        with ThreadPoolExecutor(1) as pool:  # each is a chain of small steps, which fills one core
+            typing = pool.submit(_keystrokes, model, texts, settings)
+            copied, shown.samples = _copying(model, examples_uri, settings)
+        figures = typing.result() | copied
     try:
         shown.word_map = exhibits.word_map(model)
         if settings.task == "classify":

@@ -62,7 +62,9 @@ def preprocessing_fn(inputs: dict[str, tf.RaggedTensor], custom_config: dict) ->
 
 @traced_once
 def _tokens(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
-    return ragged.on_all_cores(lambda some: shorten(tokenize(some, settings), settings), texts, tf.string)
+    return ragged.on_all_cores(
+        lambda some: shorten(tokenize(some, settings), settings), texts, tf.string
+    )
 
 
 def _token_ids(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:

@@ -69,7 +69,9 @@ class NextWordNetwork(Network):
         """[rows, width] to [rows, vocabulary]."""
         table = tf.cast(self.output_table.value, self.compute_dtype)
         scores = tf.matmul(self._project(known), table, transpose_b=True)
-        return tf.nn.bias_add(tf.cast(scores, tf.float32), self.bias.value)  # fuses with the product
+        return tf.nn.bias_add(
+            tf.cast(scores, tf.float32), self.bias.value
+        )  # fuses with the product
 
     def learned_targets(self, block: Block) -> np.ndarray:
         """The block's ids, with padding where nothing is to be predicted."""

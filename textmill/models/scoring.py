@@ -64,9 +64,12 @@ class Scorer:
         gain = tf.where(tf.reduce_any(targets[:, None] == self._ends, axis=1), 0.0, gain)
 
         # The unknown word is never offered, so it is never a hit and takes no place.
+        unknown = tf.stack([tf.range(tf.size(targets)), tf.fill(tf.shape(targets), UNKNOWN)], 1)
+        with tf.control_dependencies([gain]):  # as the last to read `chances`, this makes no copy
+            offered = tf.tensor_scatter_nd_update(chances, unknown, tf.zeros_like(chance))
+
         def hit(places: int) -> tf.Tensor:
-            within, one_more = (tf.math.in_top_k(targets, chances, k) for k in (places, places + 1))
-            found = tf.where(chances[:, UNKNOWN] > chance, one_more, within)
+            found = tf.math.in_top_k(targets, offered, places)
             return tf.cast(found & (targets != UNKNOWN), tf.float32)
 
         return tf.stack([own, trivial, gain, hit(1), hit(3), tf.ones_like(own)], axis=1)

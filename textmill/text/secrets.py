@@ -2,11 +2,14 @@
 
 
 def _run_with_a_digit(others: str, length: int) -> str:
-    """Match `length` or more characters, one of them a digit. RE2 has no lookahead."""
-    by_first_digit = (
-        rf"[{others}]{{{n}}}\d[\d{others}]{{{length - n - 1}}}" for n in range(length)
-    )
-    return "|".join(by_first_digit)
+    """Match `length` or more characters, one of them a digit. RE2 has no lookahead.
+
+    Nested alternatives keep its automaton within its cache, where flat ones run ten times slower.
+    """
+    digit_first = rf"\d[\d{others}]{{{length - 1}}}"
+    if length == 1:
+        return digit_first
+    return rf"{digit_first}|[{others}](?:{_run_with_a_digit(others, length - 1)})"
 
 
 _NAME = r"\p{Latin}\p{Cyrillic}\p{Greek}\d"

@@ -23,7 +23,9 @@ _SYMBOL = rf"{_FLAG}|[^ {GAP}](?:{_EMOJI_PART})*"
 
 def _split_on_spaces(text: tf.Tensor) -> tf.RaggedTensor:
     places, pieces, shape = tf.raw_ops.StringSplit(input=text, delimiter=" ", skip_empty=True)
-    return ragged.cut(pieces, tf.searchsorted(places[:, 0], tf.range(shape[0] + 1), "left", tf.int64))
+    return ragged.cut(
+        pieces, tf.searchsorted(places[:, 0], tf.range(shape[0] + 1), "left", tf.int64)
+    )
 
 
 def _words(text: tf.Tensor) -> tf.RaggedTensor:
