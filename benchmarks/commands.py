@@ -56,6 +56,10 @@ def _cases(bench: Bench, writer: Path, classifier: Path, out: Path) -> Iterator[
     yield "Batch `score`", on_files("score", writes, output)
     yield "Batch `classify`", on_files("classify", classifies, output, "--input")
 
+    spec = [f"--output={out / 'spec.yaml'}", "--target=kubeflow", "--image=textmill"]
+    places = ["--volume=data:/data", "/data/text", "--workspace=/data/workspace"]
+    yield "`deploy compile`", {"": ["deploy", "compile", *spec, *places]}
+
     brief = ["--set=training.max_steps=5", "--set=gate.enabled=false"] if bench.smoke else []
     runs = {
         _size(sonnets): ["run", sonnets, f"--workspace={out / 'sonnets'}", *brief],

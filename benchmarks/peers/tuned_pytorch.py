@@ -18,7 +18,7 @@ from benchmarks.timing import finish
 
 WIDTH, ROWS, LENGTH, WARM_UP_STEPS = 256, 64, 20, 50
 CUTOFFS = [500, 2_500]
-FIRST_EPOCHS, EPOCH_STRIDE, MOST_EPOCHS = 3.0, 0.5, 6.0
+FIRST_EPOCHS, EPOCH_STRIDE, MOST_EPOCHS = 3.25, 0.25, 6.0
 # Whether the LSTM and the softmax run in bfloat16. One can gain from it while the other loses.
 PRECISIONS = {
     "float32": (False, False),

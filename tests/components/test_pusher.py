@@ -50,7 +50,7 @@ def test_a_rejected_cold_start_lets_the_next_run_start_warm(finished):
     serve_first()
     for name, change in [
         ("decision.json", {"passed": False}),
-        ("training.json", {"start_reason": "the corpus has outgrown the model"}),
+        ("training.json", {"outgrown": True}),
     ]:
         file = next(home.path.rglob(name))
         file.write_text(json.dumps(json.loads(file.read_bytes()) | change))
@@ -59,9 +59,9 @@ def test_a_rejected_cold_start_lets_the_next_run_start_warm(finished):
     assert unbeaten_mark(home, card).exists()
 
     start = WarmStart(str(versions.served_path()), card.training, np.array([]))
-    assert start.obstacle([], 10**9, []) == "the corpus has outgrown the model"
+    assert start.outgrown([], 10**9) == "the model"
     start.unbeaten = True
-    assert start.obstacle([], 10**9, []) is None
+    assert start.outgrown([], 10**9) is None
 
 
 def test_a_verdict_holds_only_for_what_was_served_when_the_run_began(finished):

@@ -81,10 +81,12 @@ def test_a_loss_that_is_not_a_number_stops_the_run(tmp_path):
         loop.run()
 
 
-def test_the_optimizer_is_adamw_on_the_rows_it_touches():
+@pytest.mark.parametrize("momentum", [0.0, 0.9])
+def test_the_optimizer_is_adamw_on_the_rows_it_touches(momentum):
     start = np.random.default_rng(0).normal(size=(4, 2)).astype(np.float32)
     ours, theirs = tf.Variable(start), keras.Variable(start)
-    lazy, stock = LazyAdam([ours], 0.1, 0.9), keras.optimizers.AdamW(0.01, 0.1, epsilon=1e-8)
+    lazy = LazyAdam([ours], 0.1, momentum)
+    stock = keras.optimizers.AdamW(0.01, 0.1, momentum, epsilon=1e-8)
     for scale in (0.1, -0.2, 0.05):
         gradient = tf.IndexedSlices(tf.fill([3, 2], scale), tf.constant([1, 2, 1]), [4, 2])
         lazy.apply([gradient], tf.constant(0.01))

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textmill.schemas.card import CARD_PATH
-from textmill.schemas.errors import InputError
+from textmill.schemas.errors import InputError, TooLargeError
 from textmill.schemas.signatures import GENERATE_DEFAULTS
-from textmill.serving.rest import Servable, TooLargeError
+from textmill.serving.rest import Servable
 
 pytestmark = pytest.mark.xdist_group("server-protocol")
 

@@ -14,6 +14,7 @@ from textmill.pipeline.platforms.cron import check_cron
 from textmill.pipeline.platforms.deployment import Deployment, Target, Volume, require_extra
 from textmill.pipeline.platforms.spec import Spec
 from textmill.schemas.job import Job
+from textmill.serving.startup import import_tfx
 
 SpecFile = Annotated[Path, Argument(metavar="FILE", help="What `textmill deploy compile` wrote.")]
 OtherInputs = Annotated[
@@ -87,6 +88,7 @@ def compile_(
     deployment = Deployment(target, image, mounts, gpu_type, cpu, memory)
     deployment.check(job)
     with quietly():
+        import_tfx()
         from textmill.pipeline.platforms.compiler import compile_spec
 
         compile_spec(job, deployment).write(output)

@@ -91,7 +91,7 @@ def demo(workspace: options.Workspace = _DEMO_WORKSPACE, as_json: options.Json =
     if as_json:
         return
     with quietly():
-        model = load(workspace)
+        model = load(workspace, compiled=False)
         suggestions = {prefix: model.suggest(prefix, top=3) for prefix in _DEMO_PREFIXES}
         samples = [model.generate(prompt, seed=1)[0] for prompt in _DEMO_PROMPTS]
     show("\nSuggestions", "bold")
@@ -139,10 +139,11 @@ def _show_summary(summary: RunSummary) -> None:
         show(f"Nothing was pushed. {serving}".strip(), "bold")
     rows = {}
     if summary.metrics:
+        size = f"{summary.parameters:,} parameters, a vocabulary of {summary.vocabulary_size:,}"
         rows = {
             "Test": describe_metrics(summary.metrics),
             "In use": describe_figures(summary.metrics),
-            "Model": f"{summary.parameters:,} parameters, {summary.vocabulary_size:,} tokens known",
+            "Model": size,
             "Records": describe_counts(summary.records),
             "Skipped": describe_counts(summary.skipped),
             "Masked": f"{summary.masked_secrets:,} secrets" if summary.masked_secrets else "",

@@ -17,6 +17,8 @@ from textmill.schemas.signatures import GENERATE_DEFAULTS as DEFAULTS
 from textmill.serving.model import load
 from textmill.serving.word_vectors import WordVectors
 
+_WORTH_COMPILING = 1_000  # words, in a process that makes one call
+
 
 def generate(
     prompt: Annotated[str, Argument(help="The text to continue.")] = "",
@@ -40,7 +42,7 @@ def generate(
 ) -> None:
     """Write text."""
     with quietly():
-        texts = load(workspace, version).generate(
+        texts = load(workspace, version, compiled=(words or 0) > _WORTH_COMPILING).generate(
             prompt,
             words=words,
             samples=samples,

@@ -50,7 +50,7 @@ def example_gen(
 ) -> None:
     chosen = Settings.model_validate_json(settings)
     sources = find_sources(json.loads(inputs), chosen, workspace)
-    corpus = Corpus(fingerprint=fingerprint(sources))
+    corpus = Corpus(fingerprint=expected or fingerprint(sources))
     buckets = 1 + sum(source.size for source in sources) // _BUCKET_BYTES
     with beam_pipeline as pipeline:
         read = (
@@ -72,8 +72,7 @@ def example_gen(
             | beam.io.WriteToText(f"{examples.uri}/{_TALLIES}", shard_name_template="")
         )
 
-    after = fingerprint(find_sources(json.loads(inputs), chosen, workspace))
-    if not (expected or after) == corpus.fingerprint == after:
+    if fingerprint(find_sources(json.loads(inputs), chosen, workspace)) != corpus.fingerprint:
         raise InputError(
             "The input changed while it was being read. Run again when it has been written, or "
             "run on a copy of it."

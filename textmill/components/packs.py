@@ -14,7 +14,8 @@ from textmill.text.morphemes import split_morphemes
 from textmill.text.splitting import Entry
 
 _PACK_CHARACTERS = 64_000
-_SAMPLED_OF_A_RECORD, _SAMPLED_OF_A_PACK = 500, 6_000  # characters
+# Characters whose words StatisticsGen ranks. Its time grows with each distinct word.
+_SAMPLED_OF_A_RECORD, _SAMPLED_OF_A_PACK, _SAMPLED_OF_A_BUCKET = 500, 6_000, 60_000
 _WORD = regex.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 
 
@@ -25,15 +26,18 @@ class Pack(NamedTuple):
 
 
 def to_examples(entries: Sequence[Entry], settings: Settings, split: Split) -> Iterator[bytes]:
+    """`entries` are one bucket's."""
+    packs = 1 + sum(len(entry.text) for entry in entries) // _PACK_CHARACTERS
+    sampled = max(_SAMPLED_OF_A_RECORD, min(_SAMPLED_OF_A_PACK, _SAMPLED_OF_A_BUCKET // packs))
     start, size = 0, 0
     for stop, entry in enumerate(entries, start=1):
         size += len(entry.text)
         if size >= _PACK_CHARACTERS or stop == len(entries):
-            yield _example(entries[start:stop], settings, split)
+            yield _example(entries[start:stop], settings, split, sampled)
             start, size = stop, 0
 
 
-def _example(pack: Sequence[Entry], settings: Settings, split: Split) -> bytes:
+def _example(pack: Sequence[Entry], settings: Settings, split: Split, sampled: int) -> bytes:
     texts = [entry.text for entry in pack]
     strings: dict[str, Iterable[str]] = {
         features.TEXT: map(split_morphemes, texts) if settings.text.morphemes else texts,
@@ -42,7 +46,7 @@ def _example(pack: Sequence[Entry], settings: Settings, split: Split) -> bytes:
     }
     if split == "train":
         sample = " ".join(text[:_SAMPLED_OF_A_RECORD] for text in dict.fromkeys(texts))
-        strings[features.WORDS] = _WORD.findall(sample[:_SAMPLED_OF_A_PACK].lower()) or [""]
+        strings[features.WORDS] = _WORD.findall(sample[:sampled].lower()) or [""]
     if split == "test":
         strings[features.SOURCE] = (entry.source for entry in pack)
     example = tf.train.Example()

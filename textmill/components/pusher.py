@@ -16,7 +16,6 @@ from textmill.components.gate import read_decision, read_exhibits
 from textmill.components.ledger import Ledger
 from textmill.components.served_model import profile_of, read_standing, unbeaten_mark
 from textmill.components.trainer import read_training
-from textmill.models.warm_start import OUTGROWN
 from textmill.schemas import events
 from textmill.schemas.card import ModelCard
 from textmill.schemas.errors import BusyError
@@ -42,11 +41,8 @@ def pusher(
     settings: Parameter[str],
 ) -> None:
     chosen, home = Settings.model_validate_json(settings), Workspace(workspace)
-    versions, decision, standing = (
-        Versions(home),
-        read_decision(blessing),
-        read_standing(served.uri),
-    )
+    versions = Versions(home)
+    decision, standing = read_decision(blessing), read_standing(served.uri)
     card = ModelCard(
         textmill_version=TEXTMILL_VERSION,
         version=versions.next_number(),
@@ -81,7 +77,7 @@ def pusher(
             versions.prune(chosen.keep.versions)
         pushed_model.set_string_custom_property("pushed_destination", str(live))
         pushed_model.set_string_custom_property("pushed_version", str(card.version))
-    elif standing.served and card.training.start_reason.startswith(OUTGROWN):
+    elif standing.served and card.training.outgrown:
         unbeaten_mark(home, standing.served).write_bytes(b"")
     pushed_model.set_int_custom_property("pushed", int(decision.passed))
     remove_tree(to_path(standing.checkpoint_path))

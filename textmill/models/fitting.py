@@ -1,5 +1,7 @@
 """From Transform's tensors to an exported model: size a network, train it, write it out."""
 
+import gc
+
 import keras
 import numpy as np
 
@@ -106,8 +108,12 @@ def fit(
             f"No word occurs {settings.text.min_count} times or more in the training text, so "
             "there is nothing to learn. Add text, or lower text.min_count."
         )
+    outgrown = None
     if isinstance(start, WarmStart):
-        start = start.obstacle(task.tokens, task.targets, task.classes) or start
+        if task.classes != start.served.classes:
+            start = "the classes changed"
+        elif outgrown := start.outgrown(task.tokens, task.targets):
+            start = f"the corpus has outgrown {outgrown}"
     warm = start if isinstance(start, WarmStart) else None
     architecture, schedule = fit_to_corpus(settings, task.targets, len(vocabulary))
     schedule, blocks = warm.plan(train, schedule) if warm else (schedule, train.blocks)
@@ -132,6 +138,7 @@ def fit(
         network, schedule, blocks, epoch_targets, held_out, checkpoint_path, keep_best=not warm
     ).run(curve_writer(tensorboard_path))
 
+    gc.collect()  # the optimizer's moments hang in reference cycles, and the export needs room
     served = network
     if engine != PORTABLE:
         served = task.network(architecture, schedule, PORTABLE)
@@ -152,6 +159,7 @@ def fit(
         ),
         warm_start=bool(warm),
         start_reason=reason,
+        outgrown=bool(outgrown),
         steps=reached.steps,
         seconds=reached.seconds,
         targets_per_second=reached.targets / max(reached.seconds, 1e-9),

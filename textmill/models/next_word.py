@@ -1,6 +1,6 @@
 """The next-word networks: one that reads forward, and one that reads a window both ways."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import keras
 import numpy as np
@@ -9,7 +9,7 @@ import tensorflow as tf
 from textmill.models.dataset import Block
 from textmill.models.device import Engine
 from textmill.models.fusing import fused
-from textmill.models.grouping import in_length_groups
+from textmill.models.grouping import in_length_groups, in_pieces
 from textmill.models.network import Batch, Network, State, Totals, cross_entropy
 from textmill.models.softmax import WordSampler, sampled_totals
 from textmill.schemas.card import Architecture, Schedule
@@ -17,7 +17,13 @@ from textmill.schemas.settings import Settings
 from textmill.text.marks import BOUNDARY, PADDING
 from textmill.text.ngrams import prefix_windows, windows_ending_at
 
+_LOGITS_AT_ONCE = 6_000_000  # about what stays in a CPU's last cache
+
 _scaled = fused(lambda x, factors: (x * tf.stop_gradient(factors),))
+
+
+def _full_totals(logits: tf.Tensor, targets: tf.Tensor) -> Totals:
+    return cross_entropy(logits, targets, tf.cast(targets != PADDING, tf.float32))
 
 
 class NextWordNetwork(Network):
@@ -73,6 +79,21 @@ class NextWordNetwork(Network):
             tf.cast(scores, tf.float32), self.bias.value
         )  # fuses with the product
 
+    def map_logits(
+        self,
+        function: Callable[[tf.Tensor, tf.Tensor], tf.Tensor],
+        known: tf.Tensor,
+        targets: tf.Tensor,
+        columns: int,
+    ) -> tf.Tensor:
+        """The rows of `function(logits, targets)`, computed a piece at a time."""
+        return in_pieces(
+            lambda start, stop: function(self.logits(known[start:stop]), targets[start:stop]),
+            tf.size(targets),
+            lambda _: max(64, _LOGITS_AT_ONCE // self.bias.shape[0]),
+            columns,
+        )
+
     def learned_targets(self, block: Block) -> np.ndarray:
         """The block's ids, with padding where nothing is to be predicted."""
         if self.settings.text.predict_ends:
@@ -87,9 +108,16 @@ class NextWordNetwork(Network):
         return tf.math.count_nonzero(batch["targets"])
 
     def loss(self, known: tf.Tensor, targets: tf.Tensor, training: bool) -> Totals:
-        if not (training and self.sampler):
-            weights = tf.cast(targets != PADDING, tf.float32)
-            return cross_entropy(self.logits(known), targets, weights)
+        if not training:
+            parts = self.map_logits(
+                lambda *piece: tf.stack(_full_totals(*piece))[None],
+                known,
+                targets,
+                len(Totals._fields),
+            )
+            return Totals(*tf.unstack(tf.reduce_sum(parts, axis=0)))
+        if not self.sampler:
+            return _full_totals(self.logits(known), targets)
         known = self._project(known)
         words, corrections = self.sampler.draw()
         others = tf.matmul(known, self.rows(self.output_table, words, training), transpose_b=True)

@@ -16,13 +16,14 @@ def _merge_rows(gradient: tf.Tensor | tf.IndexedSlices) -> tf.Tensor | tf.Indexe
     return tf.IndexedSlices(sums, rows)
 
 
-def _adam(
-    weight: tf.Tensor, mean: tf.Tensor, square: tf.Tensor, gradient: tf.Tensor, *factors: tf.Tensor
-) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    momentum, clip, kept, size = factors
-    mean = momentum * mean + ((1 - momentum) * clip) * gradient
-    square = _BETA_2 * square + ((1 - _BETA_2) * clip**2) * tf.square(gradient)
-    return kept * weight - size * mean * tf.math.rsqrt(square + _EPSILON**2), mean, square
+def _adam(own: list[tf.Tensor], gradient: tf.Tensor, *factors: tf.Tensor) -> list[tf.Tensor]:
+    """`own` is the weight, its mean square, and with momentum its mean."""
+    (weight, square, *means), (momentum, clip, kept, size) = own, factors
+    gradient *= clip
+    means = [momentum * mean + (1 - momentum) * gradient for mean in means]
+    square = _BETA_2 * square + (1 - _BETA_2) * tf.square(gradient)
+    direction = (means[0] if means else gradient) * tf.math.rsqrt(square + _EPSILON**2)
+    return [kept * weight - size * direction, square, *means]
 
 
 # Not for the rows of a table: their number changes, and XLA would compile for each.
@@ -37,23 +38,23 @@ class LazyAdam:
         self._weight_decay = weight_decay
         self._momentum = momentum
         self._steps = tf.Variable(0.0)
-        self._means = [tf.Variable(tf.zeros_like(weight)) for weight in weights]
-        self._squares = [tf.Variable(tf.zeros_like(weight)) for weight in weights]
-        self.variables = [self._steps, *self._means, *self._squares]
+        count = 2 if momentum else 1
+        self._moments = [[tf.Variable(tf.zeros_like(w)) for _ in range(count)] for w in weights]
+        self.variables = [self._steps, *tf.nest.flatten(self._moments)]
 
     def apply(self, gradients: Sequence[tf.Tensor | tf.IndexedSlices], rate: tf.Tensor) -> None:
         steps = self._steps.assign_add(1)
         size = rate * tf.sqrt(1 - _BETA_2**steps) / (1 - self._momentum**steps)
         merged = [_merge_rows(gradient) for gradient in gradients]
         clip = _LARGEST_NORM / tf.maximum(tf.linalg.global_norm(merged), _LARGEST_NORM)
-        for gradient, *own in zip(merged, self._weights, self._means, self._squares, strict=True):
-            kept = 1 - rate * (self._weight_decay if own[0].shape.rank > 1 else 0)  # not biases
-            factors = self._momentum, clip, kept, size
+        for gradient, weight, moments in zip(merged, self._weights, self._moments, strict=True):
+            kept = 1 - rate * (self._weight_decay if weight.shape.rank > 1 else 0)  # not biases
+            own, factors = [weight, *moments], (self._momentum, clip, kept, size)
             if isinstance(gradient, tf.IndexedSlices):
                 rows = [tf.gather(variable, gradient.indices) for variable in own]
-                for variable, new in zip(own, _adam(*rows, gradient.values, *factors), strict=True):
+                for variable, new in zip(own, _adam(rows, gradient.values, *factors), strict=True):
                     variable.scatter_update(tf.IndexedSlices(new, gradient.indices))
             else:
                 whole = [variable.value() for variable in own]
-                for variable, new in zip(own, _fused_adam(*whole, gradient, *factors), strict=True):
+                for variable, new in zip(own, _fused_adam(whole, gradient, *factors), strict=True):
                     variable.assign(new)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import tensorflow as tf
 
-from textmill.models.grouping import in_length_groups, in_pieces
+from textmill.models.grouping import in_length_groups
 from textmill.models.next_word import NextWordNetwork
 from textmill.text import ragged
 from textmill.text.marks import BOUNDARY, UNKNOWN
@@ -13,7 +13,6 @@ from textmill.text.ngrams import after_boundary, before_boundary
 from textmill.text.tokenizer import tokenize
 from textmill.text.vocabulary import Vocabulary
 
-_LOGITS_AT_ONCE = 6_000_000  # about what stays in a CPU's last cache
 _LEAST_CHANCE = 1e-37  # where float32 ends
 _SUMS = ("log_probability", "trivial_log_probability", "word_gain", "top1", "top3", "tokens")
 
@@ -40,19 +39,14 @@ class Scorer:
     def _score_records(self, ids: tf.RaggedTensor) -> tf.Tensor:
         inputs, targets = after_boundary(ids), before_boundary(ids)
         known = self._network.read_all(inputs)
-        scores = in_pieces(
-            lambda start, stop: self._score_tokens(known[start:stop], targets.values[start:stop]),
-            tf.size(targets.values),
-            lambda _: max(64, _LOGITS_AT_ONCE // len(self._vocabulary)),
-            len(_SUMS),
-        )
+        scores = self._network.map_logits(self._score_tokens, known, targets.values, len(_SUMS))
         if not self._network.settings.text.predict_ends:
             inside = (inputs.values != BOUNDARY) & (targets.values != BOUNDARY)
             scores *= tf.cast(inside, tf.float32)[:, None]
         return tf.math.segment_sum(scores, targets.value_rowids())
 
-    def _score_tokens(self, known: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
-        chances = tf.nn.softmax(self._network.logits(known))  # [tokens, vocabulary]
+    def _score_tokens(self, logits: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+        chances = tf.nn.softmax(logits)  # [tokens, vocabulary]
         chance = tf.maximum(tf.gather(chances, targets, batch_dims=1), _LEAST_CHANCE)
         own, trivial = tf.math.log(chance), tf.math.log(tf.gather(self._frequencies, targets))
 

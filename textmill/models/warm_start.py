@@ -11,7 +11,6 @@ from textmill.models.network import Network
 from textmill.schemas.card import Schedule, Training
 from textmill.text.marks import RESERVED, UNKNOWN
 
-OUTGROWN = "the corpus has outgrown"
 _MOST_GROWTH = 1.5  # since the last cold start
 _MOST_WORDS_LOST = 0.05
 _BUDGET = 0.2  # of a cold start's work
@@ -28,16 +27,14 @@ class WarmStart:
         self._tokens = self._model.tokens.numpy().tolist()
         self._trained_keys = trained_keys
 
-    def obstacle(self, tokens: list, targets: int, classes: list[str]) -> str | None:
-        """Why the served weights won't do for today's corpus."""
-        if classes != self.served.classes:
-            return "the classes changed"
+    def outgrown(self, tokens: list, targets: int) -> str | None:
+        """What of the served model has become too small for today's corpus."""
         if self.unbeaten:  # or every night would start cold and be rejected
             return None
         if targets > _MOST_GROWTH * self.served.targets_at_cold_start:
-            return f"{OUTGROWN} the model"
+            return "the model"
         if len(set(self._tokens) - set(tokens)) > _MOST_WORDS_LOST * len(self._tokens):
-            return f"{OUTGROWN} the vocabulary"
+            return "the vocabulary"
         return None
 
     def copy_weights(self, network: Network, tokens: list) -> None:

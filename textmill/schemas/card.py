@@ -59,6 +59,8 @@ class Training(BaseModel):
     warm_start: bool
     start_reason: str
     """Why training started from the served model, or from scratch."""
+    outgrown: bool = False
+    """Whether only the corpus's growth ruled out a warm start."""
     steps: int
     seconds: float
     targets_per_second: float

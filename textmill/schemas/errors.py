@@ -13,6 +13,10 @@ class InputError(TextmillError):
     exit_code = 2
 
 
+class TooLargeError(InputError):
+    """Input past a stated limit."""
+
+
 class RejectedError(TextmillError):
     """Today's data or settings may not replace the served model."""
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from textmill.schemas import limits
 from textmill.schemas.card import CARD_PATH, ModelCard
-from textmill.schemas.errors import InputError
+from textmill.schemas.errors import InputError, TooLargeError
 from textmill.schemas.job import DEFAULT_WORKSPACE
 from textmill.schemas.metrics import score_metrics
 from textmill.schemas.settings import Task
@@ -52,9 +52,14 @@ def find_version(workspace: str | Path, version: int | None) -> Path:
     return versions.all()[version]
 
 
-def load(workspace: str | Path = DEFAULT_WORKSPACE, version: int | None = None) -> "Model":
-    """The served model of a workspace, or another version. A version's own folder will do too."""
-    return Model(find_version(workspace, version))
+def load(
+    workspace: str | Path = DEFAULT_WORKSPACE, version: int | None = None, *, compiled: bool = True
+) -> "Model":
+    """The served model of a workspace, or another version. A version's own folder will do too.
+
+    `compiled` makes the first `generate` slower, and each word after it faster.
+    """
+    return Model(find_version(workspace, version), compiled)
 
 
 def require_task(card: ModelCard, task: Task, action: str) -> None:
@@ -83,9 +88,9 @@ def _require(condition: bool, message: str) -> None:
         raise InputError(message)
 
 
-def _require_short(context: str) -> None:
-    most = limits.CONTEXT_CHARACTERS
-    _require(len(context) <= most, f"The text may have {most:,} characters at most. Give its end.")
+def require_short(context: str) -> None:
+    if len(context) > (most := limits.CONTEXT_CHARACTERS):
+        raise TooLargeError(f"A text may have {most:,} characters at most. Give its end.")
 
 
 def _one_or_many(texts: str | Iterable[str]) -> Iterable[str]:
@@ -93,8 +98,8 @@ def _one_or_many(texts: str | Iterable[str]) -> Iterable[str]:
 
 
 class Model:
-    def __init__(self, path: Path) -> None:
-        self.card = read_card(path)
+    def __init__(self, path: Path, compiled: bool = True) -> None:
+        self.card, self._compiled = read_card(path), compiled
         import_tensorflow()  # after the card, so that a mistake is reported at once
         import tensorflow as tf
 
@@ -106,7 +111,11 @@ class Model:
     def call(self, signature: str, **inputs: Any) -> dict[str, np.ndarray]:
         """Call a signature with its inputs exactly as given."""
         function = self.saved_model.signatures[signature]
-        if signature == "generate" and compiling_pays(self.card.settings, inputs):
+        if (
+            signature == "generate"
+            and self._compiled
+            and compiling_pays(self.card.settings, inputs)
+        ):
             function = self._compiled_generate
         outputs = function(**{name: self._tensor(value) for name, value in inputs.items()})
         return {name: value.numpy() for name, value in outputs.items()}
@@ -133,7 +142,7 @@ class Model:
     ) -> list[str]:
         """Continue the prompt to the end of a record, or by exactly `words` words."""
         require_task(self.card, "next-word", "generate")
-        _require_short(prompt)
+        require_short(prompt)
         most = limits.GENERATED_WORDS
         _require(words is None or 1 <= words <= most, f"words must be from 1 to {most:,}.")
         _require(1 <= samples <= limits.SAMPLES, f"samples must be from 1 to {limits.SAMPLES:,}.")
@@ -166,7 +175,7 @@ class Model:
     def suggest(self, text: str, top: int = 5) -> list[Suggestion]:
         """The next word after a space, or else the completions of the last word."""
         require_task(self.card, "next-word", "suggest")
-        _require_short(text)
+        require_short(text)
         _require(1 <= top <= limits.SUGGESTIONS, f"top must be from 1 to {limits.SUGGESTIONS}.")
         found = self._call_on_texts("serving_default", [text])
         best = zip(found["words"][0, :top], found["probabilities"][0, :top], strict=True)

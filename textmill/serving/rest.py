@@ -12,15 +12,11 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from textmill.schemas import limits
 from textmill.schemas.card import GRAPH_PATH
-from textmill.schemas.errors import InputError
+from textmill.schemas.errors import InputError, TooLargeError
 from textmill.schemas.signatures import GENERATE_DEFAULTS, MODEL_NAME
-from textmill.serving.model import Model
+from textmill.serving.model import Model, require_short
 
 Columns = dict[str, list]
-
-
-class TooLargeError(InputError):
-    """A request past a stated limit."""
 
 
 def _is_base64(value: Any) -> bool:
@@ -111,9 +107,8 @@ class Servable:
     def _call(self, signature: str, columns: Columns, raw: str | None) -> Columns:
         """`raw` names an input that must still be split into morphemes."""
         [texts] = (cells for cells in columns.values() if isinstance(cells[0], str))
-        most = limits.CONTEXT_CHARACTERS
-        if self.model.card.settings.task == "next-word" and max(map(len, texts)) > most:
-            raise TooLargeError(f"A text may have {most:,} characters at most.")
+        if self.model.card.settings.task == "next-word":
+            require_short(max(texts, key=len))
         if raw == "prompt":
             return {"text": self.model.continue_prompts(columns.pop(raw), **columns)}
         if raw:

@@ -10,11 +10,11 @@ from fastapi import Depends, FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from textmill.schemas.errors import InputError
+from textmill.schemas.errors import InputError, TooLargeError
 from textmill.schemas.limits import REQUEST_BYTES
 from textmill.schemas.signatures import GENERATE_DEFAULTS, MODEL_NAME
 from textmill.serving.follower import Follower
-from textmill.serving.rest import Servable, TooLargeError
+from textmill.serving.rest import Servable
 
 _PREDICTIONS_AT_ONCE = 8  # a slow one holds up no other, and memory has a bound
 _PLAYGROUND = Path(__file__).with_name("playground")
