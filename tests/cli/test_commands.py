@@ -54,7 +54,7 @@ def test_embeddings_pair_up_row_for_row(writer, tmp_path):
     vectors = np.loadtxt(tmp_path / "vecs.tsv", delimiter="\t")
     assert len(words) == len(vectors) == writer.summary["vocabulary_size"] - 2
     directions = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    nearest = np.argsort(-directions @ directions[words.index("bakes")])[1]
+    nearest = 1 + np.argsort(-directions[1:] @ directions[words.index("bakes")])[1]  # not <unknown>
     found = textmill_json("neighbours", "bakes", "--workspace", writer.workspace)
     assert found["neighbours"][0]["word"] == words[nearest]
 

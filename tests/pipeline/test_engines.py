@@ -68,6 +68,7 @@ def test_beams_validator_accepts_dataflows_options(offline):
         "worker_harness_container_image": "mill:1",
         "sdk_location": "container",
         "save_main_session": False,
+        "pipeline_type_check": False,
         "beam_plugins": ["tfx"],
         "dry_run": True,
     }
