@@ -19,16 +19,16 @@ def _distinct(results: Iterable[Figures], key: str) -> str:
 def _target_row(row: Row, saved: Saved) -> list[str]:
     target = f"{'at most' if row.at_most else 'at least'} {row.target:g}×"
     target += f", with {row.condition}" if row.condition else ""
+    command = f"`{row.group}`"
     if row.ours not in saved or row.theirs not in saved:
         sides = (
             "" if name in saved else f"`{name}` not measured" for name in (row.ours, row.theirs)
         )
-        return [row.work, *sides, "", target, "", ""]
-    both = saved[row.ours], saved[row.theirs]
-    found = row.compare(*both)
+        return [row.work, *sides, "", target, "", command]
+    found = row.compare(saved[row.ours], saved[row.theirs])
     met = "yes" if row.met(found) else "**no**"
     ratio = f"{found.ratio:.2f}×"
-    return [row.work, found.ours, found.theirs, ratio, target, met, _distinct(both, "hardware")]
+    return [row.work, found.ours, found.theirs, ratio, target, met, command]
 
 
 def _duration(about: str, seconds: float) -> str:
@@ -50,7 +50,7 @@ def _step_rows(*runs: Figures) -> Iterator[list[str]]:
 
 
 def render(saved: Saved) -> str:
-    header = "Work", "textmill", "Peer", "Ratio", "Target", "Met", "Hardware"
+    header = "Work", "textmill", "Peer", "Ratio", "Target", "Met", "`ONLY=`"
     parts = [_table(header, (_target_row(row, saved) for row in ROWS))]
     if paths := list(_path_rows(saved)):
         parts.append(_table(("Path", "Start", "Tiny input", "Large input"), paths))

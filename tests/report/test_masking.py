@@ -37,6 +37,11 @@ def test_a_secret_is_masked_whole_in_text_and_in_names(secret):
     assert count_secrets([secret, "none", f"{secret} or {secret}"]) == 3
 
 
+@given(st.text("g7", min_size=1, max_size=31).filter(lambda run: "7" * 9 not in run))
+def test_a_run_is_a_key_from_sixteen_characters_with_a_digit_anywhere(run):
+    assert redact([run]) == [HIDDEN if len(run) >= 16 and "7" in run else run]
+
+
 @pytest.mark.parametrize(
     "text",
     ["On 2024-01-15 or 01/15/2024", "from 1990-1995", "$1,234,567.89", "meet @ 10.30", "24/7"],
