@@ -1,5 +1,6 @@
 """Transform against the exported model's tokenizer, through the real pipeline."""
 
+import gzip
 import random
 
 import numpy as np
@@ -92,3 +93,8 @@ def test_a_bidirectional_model_generates(run):
     (sample,) = run[0].generate("x", words=3, seed=0)
     assert sample.startswith("x")
     assert len(sample) > 3
+
+
+def test_one_local_worker_spends_no_time_deflating(writer):
+    (file,) = writer.workspace.glob("pipelines/*/transform/transformed_examples/*/Split-train/*")
+    assert file.stat().st_size > len(gzip.decompress(file.read_bytes()))

@@ -7,7 +7,14 @@ from typing import Annotated, Literal
 from typer import Option
 
 from textmill.cli import options
-from textmill.cli.output import describe_counts, quietly, show, show_json, show_table
+from textmill.cli.output import (
+    describe_counts,
+    describe_skips,
+    quietly,
+    show,
+    show_json,
+    show_table,
+)
 from textmill.pipeline.config import load_settings
 from textmill.schemas import limits
 from textmill.schemas.errors import InputError
@@ -114,7 +121,7 @@ def _show_inspection(found: Inspection) -> None:
         "Encodings": describe_counts(found.encodings),
         "Records": f"{found.records:,}",
         "Given as": describe_counts(found.splits) if found.records > found.splits["train"] else "",
-        "Skipped": describe_counts(found.skipped),
+        "Skipped": describe_skips(found.skipped),
         "Words": _spread(found.words),
         "Characters": _spread(found.characters),
         "Labels": ", ".join(f"{label} ({count:,})" for label, count in labels[:_LISTED]) + more,

@@ -69,6 +69,10 @@ def describe_counts(counts: Mapping[Any, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
 
+def describe_skips(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{reason} ({count:,})" for reason, count in counts.items())
+
+
 @contextmanager
 def quietly() -> Iterator[None]:
     """Silence TensorFlow and the JVM, which write to the file descriptor, not to sys.stderr."""

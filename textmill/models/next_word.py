@@ -75,9 +75,8 @@ class NextWordNetwork(Network):
         """[rows, width] to [rows, vocabulary]."""
         table = tf.cast(self.output_table.value, self.compute_dtype)
         scores = tf.matmul(self._project(known), table, transpose_b=True)
-        return tf.nn.bias_add(
-            tf.cast(scores, tf.float32), self.bias.value
-        )  # fuses with the product
+        # Unlike a plain sum, this fuses with the product.
+        return tf.nn.bias_add(tf.cast(scores, tf.float32), self.bias.value)
 
     def map_logits(
         self,

@@ -1,13 +1,15 @@
-"""Beam's FnApiRunner, mended for workers in other processes."""
+"""Beam's FnApiRunner, mended for workers in other processes, and spared slow compression."""
 
 import shlex
 import sys
 import zlib
 from contextlib import AbstractContextManager
+from types import SimpleNamespace
 from typing import Any
 from unittest import mock
 
 import grpc
+from apache_beam.io import filesystem
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.portability.api import beam_runner_api_pb2
 from apache_beam.portability.python_urns import SUBPROCESS_SDK
@@ -34,6 +36,15 @@ def loopback_only() -> AbstractContextManager:
     return mock.patch.object(grpc, "server", server)
 
 
+def _no_deflating() -> AbstractContextManager:
+    """Transform always writes .gz, at a level that takes longer than computing the ids does.
+
+    Workers in other processes still deflate. Their files read the same.
+    """
+    storing = SimpleNamespace(**vars(zlib) | {"Z_DEFAULT_COMPRESSION": zlib.Z_NO_COMPRESSION})
+    return mock.patch.object(filesystem, "zlib", storing)
+
+
 class LocalRunner(FnApiRunner):
     def run_via_runner_api(
         self, pipeline: beam_runner_api_pb2.Pipeline, options: PipelineOptions
@@ -46,6 +57,5 @@ class LocalRunner(FnApiRunner):
         for environment in pipeline.components.environments.values():
             if environment.urn == SUBPROCESS_SDK:
                 environment.payload = _SHELL_LINE.encode()
-        # Transform always writes .gz, and deflating ids takes longer than it does to compute them.
-        with loopback_only(), mock.patch.object(zlib, "Z_DEFAULT_COMPRESSION", 0):
+        with loopback_only(), _no_deflating():
             return super().run_via_runner_api(pipeline, options)

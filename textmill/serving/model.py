@@ -90,7 +90,7 @@ def _require(condition: bool, message: str) -> None:
 
 def require_short(context: str) -> None:
     if len(context) > (most := limits.CONTEXT_CHARACTERS):
-        raise TooLargeError(f"A text may have {most:,} characters at most. Give its end.")
+        raise TooLargeError(f"A text may have {most:,} characters at most. Give less at once.")
 
 
 def _one_or_many(texts: str | Iterable[str]) -> Iterable[str]:

@@ -7,10 +7,12 @@ text:
   mask_secrets: false
   min_count: 1
 model:
-  layers: [384]
-  dropout: 0.3
+  layers: [448]
+  dropout: 0.35
 training:
   epochs: 8
+  batch_size: 40
+  window: 32
   learning_rate: 0.006
-  weight_decay: 0.15
+  weight_decay: 0.13
   softmax_samples: 1024

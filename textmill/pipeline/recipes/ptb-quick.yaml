@@ -11,6 +11,8 @@ model:
   dropout: 0
 training:
   epochs: 1
-  batch_size: 48
+  batch_size: 32
+  window: 24
   learning_rate: 0.008
   weight_decay: 0.2
+  softmax_samples: 768
