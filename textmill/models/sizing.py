@@ -56,7 +56,7 @@ def _classify(settings: Settings, records: int) -> dict:
         chosen |= {
             "embedding": 0,
             "dropout": 0.0,
-            "epochs": round(_between(records, {200: 8, 2e3: 4, 2e4: 1})),
+            "epochs": round(_between(records, {200: 8, 2e3: 4, 2e4: 2, 1e5: 1})),
             "batch_size": 16 * round(_between(records, {200: 1, 2e4: 8, 1e5: 16})),
             "learning_rate": 0.05,
         }
