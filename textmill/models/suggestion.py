@@ -39,10 +39,10 @@ class WordSuggester:
         context, typed = self._split_off_last_word(text)
         known, _ = self._network.read(after_boundary(vocabulary.encode(context)))
         probabilities = tf.nn.softmax(self._network.logits(known)) * vocabulary.is_wordy
-        probabilities = tf.map_fn(
-            lambda row: tf.cond(row[1] == "", lambda: row[0], lambda: self._complete(*row)),
-            (probabilities, typed),
-            fn_output_signature=tf.TensorSpec([len(vocabulary)]),
+        probabilities = tf.cond(
+            tf.reduce_all(typed == ""),
+            lambda: probabilities,
+            lambda: self._complete_rows(probabilities, typed),
         )
         best, ids = tf.math.top_k(tf.pad(probabilities, [[0, 0], [0, SUGGESTIONS]]), SUGGESTIONS)
         return _best(tf.gather(vocabulary.spelling_tensor, ids % len(vocabulary)), best)
@@ -57,6 +57,13 @@ class WordSuggester:
         last = tf.gather(tf.pad(tokens.values, [[1, 0]], constant_values=""), limits)
         last = tf.where(limits > starts, _replace(last, "x$", ""), "")
         return ragged.spans(tokens.values, starts, finished), last
+
+    def _complete_rows(self, probabilities: tf.Tensor, typed: tf.Tensor) -> tf.Tensor:
+        return tf.map_fn(
+            lambda row: tf.cond(row[1] == "", lambda: row[0], lambda: self._complete(*row)),
+            (probabilities, typed),
+            fn_output_signature=tf.TensorSpec([len(self._vocabulary)]),
+        )
 
     def _complete(self, probabilities: tf.Tensor, typed: tf.Tensor) -> tf.Tensor:
         openings = tf.strings.substr(self._vocabulary.spelling_tensor, 0, tf.strings.length(typed))
