@@ -9,7 +9,7 @@ from typer import Option
 from textmill.cli import options
 from textmill.cli.output import (
     describe_counts,
-    describe_skips,
+    describe_tally,
     quietly,
     show,
     show_json,
@@ -121,10 +121,10 @@ def _show_inspection(found: Inspection) -> None:
         "Encodings": describe_counts(found.encodings),
         "Records": f"{found.records:,}",
         "Given as": describe_counts(found.splits) if found.records > found.splits["train"] else "",
-        "Skipped": describe_skips(found.skipped),
+        "Skipped": describe_tally(found.skipped),
         "Words": _spread(found.words),
         "Characters": _spread(found.characters),
-        "Labels": ", ".join(f"{label} ({count:,})" for label, count in labels[:_LISTED]) + more,
+        "Labels": describe_tally(dict(labels[:_LISTED])) + more,
     }
     show_table(row for row in overview.items() if row[1])
     show()

@@ -69,8 +69,9 @@ def describe_counts(counts: Mapping[Any, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
 
-def describe_skips(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{reason} ({count:,})" for reason, count in counts.items())
+def describe_tally(counts: Mapping[str, int]) -> str:
+    """For names that cannot follow a number, such as labels and reasons."""
+    return ", ".join(f"{name} ({count:,})" for name, count in counts.items())
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from textmill.cli import options
 from textmill.cli.output import (
     describe_metrics,
-    describe_skips,
+    describe_tally,
     quietly,
     show,
     show_json,
@@ -174,4 +174,4 @@ def _tell_account(tally: Tally, output: Path | None) -> None:
     if output:
         show(f"Wrote {output}, with answers in {tally.answered:,} of {tally.rows:,} rows.")
     if tally.skipped:
-        tell(f"Skipped: {describe_skips(tally.skipped)}")
+        tell(f"Skipped: {describe_tally(tally.skipped)}")

@@ -14,7 +14,7 @@ from textmill.cli import options
 from textmill.cli.output import (
     describe_counts,
     describe_metrics,
-    describe_skips,
+    describe_tally,
     quietly,
     show,
     show_json,
@@ -146,7 +146,7 @@ def _show_summary(summary: RunSummary) -> None:
             "In use": describe_figures(summary.metrics),
             "Model": size,
             "Records": describe_counts(summary.records),
-            "Skipped": describe_skips(summary.skipped),
+            "Skipped": describe_tally(summary.skipped),
             "Masked": f"{summary.masked_secrets:,} secrets" if summary.masked_secrets else "",
         }
     rows["Report"] = summary.report or ""
