@@ -44,5 +44,5 @@ def in_length_groups(
         )
         return tf.gather(results, tf.math.invert_permutation(order))
 
-    # One row is the usual request, and the loop would be a tenth of its time.
+    # One row is the usual request, and it needs no sorting and no loop.
     return tf.cond(rows.nrows() == 1, lambda: function(rows), grouped)

@@ -12,7 +12,7 @@ from textmill.text.readers.storage import GCS
 _NO_IMAGE = "unused"
 _COMMON = [
     "--beam_plugin=tfx",  # imported first: it stands in for a module that older TFDV wheels import
-    "--no_pipeline_type_check",  # of TFX's own transforms, at a second or two a run
+    "--no_pipeline_type_check",  # of TFX's own transforms, again in every run
     "--no_save_main_session",  # Dataflow would pickle whatever program started the pipeline
 ]
 

@@ -1,7 +1,6 @@
 """Ragged operations that trust their input.
 
-TensorFlow's own add run-time checks, which triple a graph's size, and with it the time to trace,
-load and call it.
+TensorFlow's own add run-time checks, which make a graph slower to trace, load and call.
 """
 
 from collections.abc import Callable
