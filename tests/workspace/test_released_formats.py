@@ -1,0 +1,69 @@
+"""Workspaces as each released format's own commit wrote them."""
+
+import json
+import re
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import textmill as api
+from tests.command import textmill, textmill_json
+from tests.workspace.formats import write
+
+FORMATS = Path(__file__).with_name("formats")
+ARCHIVES = sorted(FORMATS.glob("*.tar.xz"))
+
+each_format = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+each_task = pytest.mark.parametrize("task", write.COMMANDS)
+
+
+@pytest.fixture
+def folder(archive, task, tmp_path):
+    with tarfile.open(archive) as tar:
+        tar.extractall(tmp_path, filter="data")
+    return tmp_path / task
+
+
+def assert_answers_of(version, task, folder, model):
+    stored = json.loads(
+        (folder / "answers.json").read_bytes(),
+        parse_float=lambda number: pytest.approx(float(number), rel=1e-4),
+    )
+    assert json.loads(json.dumps(write.answers(task, model))) == stored[str(version)]
+
+
+@each_format
+def test_a_fixture_names_no_machine(archive):
+    with tarfile.open(archive) as tar:
+        for member in filter(tarfile.TarInfo.isfile, tar):
+            assert not re.search(rb"/(home|root|tmp|work)/", tar.extractfile(member).read())
+
+
+@each_format
+@each_task
+def test_each_version_gives_the_answers_that_it_gave(task, folder):
+    for version in (1, 2):
+        assert_answers_of(version, task, folder, api.load(folder / "textmill-workspace", version))
+    listed = textmill_json("versions", cwd=folder)["versions"]
+    assert [(one["state"], one["settings"]["task"]) for one in listed] == [
+        ("kept", task),
+        ("serving", task),
+    ]
+    assert "version-2.html" in textmill("report", cwd=folder).stdout
+
+
+@each_format
+@each_task
+def test_the_next_night_starts_warm_is_gated_and_can_be_rolled_back(task, folder):
+    workspace = folder / "textmill-workspace"
+    write.write_corpus(task, folder, write.NIGHTS[-1] + 100)
+    summary = textmill_json(*json.loads((folder / "command.json").read_bytes()), cwd=folder)
+    assert (summary["status"], summary["version"], summary["warm_start"]) == ("pushed", 3, True)
+    assert "than version 2" in summary["reason"]
+    first, third = (api.load(workspace, n).card.training.history[0].loss for n in (1, 3))
+    assert third < first / 2, "training did not go on from the stored weights"
+
+    for version in (2, 1):
+        assert textmill_json("rollback", cwd=folder)["serving"] == version
+        assert_answers_of(version, task, folder, api.load(workspace))
