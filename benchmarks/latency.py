@@ -12,8 +12,8 @@ from typing import Any
 import textmill
 from benchmarks.client import served
 from benchmarks.timing import GENERATED_WORDS, PREFIX, finish, seconds, typical_ms
+from textmill.runtime.model import find_version
 from textmill.schemas.signatures import GENERATE_DEFAULTS
-from textmill.serving.model import find_version
 
 _PROMPT = "the"
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from benchmarks import commands, corpora
 from benchmarks.bench import PERPLEXITY, Bench, Figures
+from textmill.runtime.model import find_version
 from textmill.schemas.card import ModelCard
 from textmill.schemas.signatures import GENERATE_DEFAULTS
-from textmill.serving.model import find_version
-from textmill.serving.versions import read_card
+from textmill.workspace.formats import read_card
 
 WRITER, CLASSIFIER = "ptb-quick", "imdb"  # the runs whose models the later measurements use
 _SAMPLE_SECONDS = 40

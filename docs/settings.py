@@ -6,7 +6,7 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from textmill.schemas.settings import Section, Settings
+from textmill.schemas.settings import OneOf, Section, Settings
 
 INTRODUCTION = """\
 # Settings
@@ -30,9 +30,11 @@ An automatic setting is fitted to the task and corpus. `null` makes a setting au
 
 def row(key: str, field: FieldInfo) -> str:
     kinds = [field.annotation, *get_args(field.annotation)]
-    choices = [
-        f"`{one}`" for kind in kinds if get_origin(kind) is Literal for one in get_args(kind)
-    ]
+    rules = [*field.metadata, *(rule for kind in kinds for rule in get_args(kind))]
+    checks = [getattr(rule, "func", None) for rule in rules]
+    names = [name for check in checks if isinstance(check, OneOf) for name in check.names()]
+    names += [name for kind in kinds if get_origin(kind) is Literal for name in get_args(kind)]
+    choices = [f"`{name}`" for name in names]
     default = (
         "automatic" if field.default is None else f"`{json.dumps(field.default)}`".replace('"', "")
     )

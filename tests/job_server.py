@@ -12,7 +12,7 @@ from apache_beam.portability.api import beam_job_api_pb2
 from apache_beam.runners.portability import local_job_service
 from apache_beam.runners.portability.fn_api_runner.worker_handlers import ExternalWorkerHandler
 
-from textmill.serving.beam_runner import loopback_only
+from textmill.workarounds.beam_loopback import loopback_only
 
 
 def write_launcher(path):

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 import httpx
 
 from tests.command import COMMAND
-from textmill.serving.versions import Versions, read_card
-from textmill.serving.workspace import Workspace
+from textmill.workspace.formats import read_card
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
 
 MODEL = "/v1/models/textmill"
 

@@ -10,7 +10,7 @@ import yaml
 from packaging.requirements import Requirement
 
 from textmill.schemas.job import TEXTMILL_VERSION
-from textmill.serving.workspace import Workspace
+from textmill.workspace.layout import Workspace
 
 ROOT = Path(__file__).parents[1]
 DEPLOY = ROOT / "deploy"

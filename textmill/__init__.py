@@ -12,7 +12,7 @@ __all__ = ["InputError", "TextmillError", "load", "pipeline", "run"]
 
 _HOMES = {
     "run": "textmill.pipeline.local",
-    "load": "textmill.serving.model",
+    "load": "textmill.runtime.model",
     "InputError": "textmill.schemas.errors",
     "TextmillError": "textmill.schemas.errors",
 }

@@ -14,4 +14,4 @@ labels:
 # kustomize edit set image textmill=REGISTRY/textmill:TAG
 images:
   - name: textmill
-    newTag: 0.2.0
+    newTag: 0.3.0

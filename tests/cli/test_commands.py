@@ -8,7 +8,7 @@ from scipy import sparse
 
 from tests import corpora
 from tests.command import textmill, textmill_json
-from textmill.text.demo_corpus import language_reference
+from textmill.corpus.demo import language_reference
 from textmill.text.display import visible
 
 

@@ -7,11 +7,11 @@ import pytest
 from tfx.types import standard_artifacts
 
 from textmill.components.pusher import pusher
-from textmill.components.served_model import read_standing, unbeaten_mark
+from textmill.components.served_model import read_baseline
 from textmill.models.warm_start import WarmStart
 from textmill.schemas.errors import BusyError
-from textmill.serving.versions import Versions
-from textmill.serving.workspace import Workspace
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
 
 ARTIFACTS = {
     "examples": (standard_artifacts.Examples, "example_gen/examples"),
@@ -34,12 +34,12 @@ def finished(writer, tmp_path):
     first = versions.served_card()
 
     def push():
-        settings = first.settings.model_dump_json()
+        settings = json.dumps(first.settings)
         pusher.test_call(**artifacts, workspace=str(workspace), settings=settings)
 
     def serve_first():
-        standing = read_standing(artifacts["served"].uri).model_copy(update={"served": first})
-        next(workspace.rglob("standing.json")).write_text(standing.model_dump_json())
+        baseline = read_baseline(artifacts["served"].uri).model_copy(update={"served": first})
+        next(workspace.rglob("baseline.json")).write_text(baseline.model_dump_json())
 
     return versions, push, serve_first
 
@@ -56,11 +56,11 @@ def test_a_rejected_cold_start_lets_the_next_run_start_warm(finished):
         file.write_text(json.dumps(json.loads(file.read_bytes()) | change))
     push()
     assert list(versions.all()) == [1]
-    assert unbeaten_mark(home, card).exists()
+    assert home.cold_start_rejected(card.version).exists()
 
     start = WarmStart(str(versions.served_path()), card.training, np.array([]))
     assert start.outgrown([], 10**9) == "the model"
-    start.unbeaten = True
+    start.cold_start_rejected = True
     assert start.outgrown([], 10**9) is None
 
 

@@ -1,6 +1,5 @@
 """Transform against the exported model's tokenizer, through the real pipeline."""
 
-import gzip
 import random
 
 import numpy as np
@@ -9,11 +8,12 @@ import tensorflow as tf
 
 from tests import corpora
 from tests.command import textmill_json
-from textmill.components.packs import read_packs
+from textmill.corpus.packs import read_packs
 from textmill.models.dataset import Dataset
-from textmill.serving.model import load
+from textmill.runtime.model import load
+from textmill.schemas.settings import Settings
 from textmill.text.marks import BOUNDARY, PADDING, RESERVED, UNKNOWN
-from textmill.text.tokenizer import tokenize
+from textmill.text.tokenization import tokenize
 from textmill.text.vocabulary import Vocabulary
 
 pytestmark = pytest.mark.xdist_group("transform")
@@ -61,7 +61,8 @@ def run(tmp_path_factory):
 def test_training_and_serving_tokenize_alike(run):
     model, texts, block = run
     tokens = [token.decode() for token in model.saved_model.tokens.numpy()]
-    ids = Vocabulary(tokens, "word").encode(tokenize(tf.constant(texts), model.card.settings))
+    settings = Settings.model_validate(model.card.settings)
+    ids = Vocabulary(tokens, settings.tokenizer).encode(tokenize(tf.constant(texts), settings))
     assert block.ids.tolist() == [i for record in ids.to_list() for i in [*record, BOUNDARY]]
 
     # The exported graph reveals its ids through the frequencies that it looks up for them.
@@ -93,8 +94,3 @@ def test_a_bidirectional_model_generates(run):
     (sample,) = run[0].generate("x", words=3, seed=0)
     assert sample.startswith("x")
     assert len(sample) > 3
-
-
-def test_one_local_worker_spends_no_time_deflating(writer):
-    (file,) = writer.workspace.glob("pipelines/*/transform/transformed_examples/*/Split-train/*")
-    assert file.stat().st_size > len(gzip.decompress(file.read_bytes()))

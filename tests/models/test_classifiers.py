@@ -2,31 +2,20 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from scipy.special import softmax
 
 from tests.models import tiny
-from textmill.models.calibration import fit_sharpness
-from textmill.models.device import PORTABLE
-from textmill.models.export import classifier_signatures, trace
-from textmill.models.fitting import ClassifyTask
-from textmill.models.ngram_classifier import NgramClassifier
-from textmill.models.sizing import fit_to_corpus
+from textmill.models.export import trace
 from textmill.models.training import TrainingLoop
 from textmill.pipeline.config import load_settings
+from textmill.tasks.classify.task import Classify
 from textmill.text.marks import RESERVED, UNKNOWN
 from textmill.text.ngrams import BUCKETS
-from textmill.text.vocabulary import Vocabulary
 
-WORDS = Vocabulary(["red", "green", "blue", "a", "very"], "word")
+WORDS = ["red", "green", "blue", "a", "very"]
 BLOCK = tiny.block_of(
     [[6] + [7] * extra + [3 + colour] for colour in range(3) for extra in range(4)] * 4,
     [label for label in (b"R", b"G", b"B") for _ in range(4)] * 4,
 )
-
-
-class InMemory:
-    def blocks(self, seed=0):
-        return [BLOCK]
 
 
 @pytest.mark.parametrize(
@@ -42,12 +31,11 @@ class InMemory:
 def test_each_network_learns_and_serves_raw_text(tmp_path, options):
     keras.utils.set_random_seed(0)
     settings = load_settings(None, None, {"task": "classify", **options})
-    task = ClassifyTask(settings, WORDS, InMemory())
-    architecture, schedule = fit_to_corpus(settings, task.targets, len(WORDS))
-    network = task.network(architecture, schedule, PORTABLE)
-    TrainingLoop(network, schedule, InMemory().blocks, task.targets, None, str(tmp_path)).run()
+    data = tiny.survey(settings, BLOCK, WORDS)
+    network, schedule = tiny.sized(settings, data)
+    TrainingLoop(network, schedule, data.dataset.blocks, data.targets, None, str(tmp_path)).run()
 
-    classify = trace(*classifier_signatures(network, WORDS, 1.0)["serving_default"])
+    classify = trace(Classify().signatures(network, data, schedule, None)["serving_default"])
     found = classify(tf.constant(["A very very RED", "a green", "", "a very blue"]))
     assert found["label"].numpy()[[0, 1, 3]].tolist() == [b"R", b"G", b"B"]
     alone = classify(tf.constant(["a green"]))["probabilities"]
@@ -59,7 +47,8 @@ def test_the_export_finds_each_ngrams_row_and_ignores_unknown_ones():
     random = np.random.default_rng(0)
     buckets = np.unique([0, 31, 32, BUCKETS - 1, *random.integers(0, 300, 100)]).astype(np.int32)
     settings = load_settings(None, None, {"task": "classify"})
-    network = NgramClassifier(settings, fit_to_corpus(settings, 9, 0)[0], PORTABLE, "ab", buckets)
+    block = tiny.block_of([buckets, buckets], [b"a", b"b"])
+    network, _ = tiny.sized(settings, tiny.survey(settings, block))
     asked = [*range(400), BUCKETS - 2, BUCKETS - 1]
     rows = {bucket: row for row, bucket in enumerate(buckets, start=RESERVED)}
     found = network.rows_of(tf.ragged.constant([asked])).values.numpy()
@@ -68,17 +57,3 @@ def test_the_export_finds_each_ngrams_row_and_ignores_unknown_ones():
     network.ratios.assign(np.arange(network.ratios.shape[0])[:, None] >= RESERVED)
     plain, diluted = network.logits(tf.ragged.constant([[5, 6], [5, 6, *[UNKNOWN] * 9]]))
     np.testing.assert_allclose(plain, diluted)
-
-
-def test_calibration_undoes_overconfidence():
-    random = np.random.default_rng(0)
-    logits = random.normal(0, 2, (4000, 3))
-    answers = np.array([random.choice(3, p=row) for row in softmax(logits, axis=1)])
-    assert fit_sharpness(logits * 5, answers) == pytest.approx(1 / 5, rel=0.07)
-
-
-def test_a_few_right_answers_do_not_give_certainty():
-    logits = np.array([[0.0, 1.0]] * 8)
-    assert softmax(logits[0] * fit_sharpness(logits, np.ones(8, int)))[1] == pytest.approx(
-        0.9, 0.01
-    )

@@ -13,12 +13,12 @@ from tensorflow.core.protobuf import saved_model_pb2
 
 from tests.models import tiny
 from textmill.models import fitting
-from textmill.models.device import Engine, training_engine
+from textmill.models.device import DevicePolicy, training_policy
 from textmill.models.step import Step
 from textmill.pipeline.config import load_settings
 from textmill.schemas.errors import InputError
 
-GPU = Engine("mixed_float16", cudnn=True)
+GPU = DevicePolicy("mixed_float16", cudnn=True)
 NETWORKS = [
     {"task": task, "model.network": network, "model.bidirectional": both_ways}
     for task in ("next-word", "classify")
@@ -36,21 +36,21 @@ def gpus(monkeypatch):
     return install
 
 
-def engine_for(**training):
-    return training_engine(load_settings(None, None, {"training": training}))
+def policy_for(**training):
+    return training_policy(load_settings(None, None, {"training": training}))
 
 
-def test_the_engine_follows_the_hardware_and_settings(gpus):
+def test_the_policy_follows_the_hardware_and_settings(gpus):
     gpus((9, 0), (6, 0))
-    assert engine_for() == Engine("mixed_float16", True, ("GPU:0",))
-    assert engine_for(gpus=2) == Engine("float32", True, ("GPU:0", "GPU:1"))
-    assert engine_for(device="cpu").describe() == "CPU"
+    assert policy_for() == DevicePolicy("mixed_float16", True, ("GPU:0",))
+    assert policy_for(gpus=2) == DevicePolicy("float32", True, ("GPU:0", "GPU:1"))
+    assert policy_for(device="cpu").describe() == "CPU"
     with pytest.raises(InputError, match="3 GPUs, and TensorFlow finds 2"):
-        engine_for(gpus=3)
+        policy_for(gpus=3)
     gpus()
-    assert engine_for().describe() == "CPU"
+    assert policy_for().describe() == "CPU"
     with pytest.raises(InputError, match="a GPU, and TensorFlow finds none"):
-        engine_for(device="gpu")
+        policy_for(device="gpu")
 
 
 def operations(graph):
@@ -63,9 +63,7 @@ def test_every_recurrent_layer_takes_the_cudnn_path_in_half_precision(options, m
     """Keras checks its conditions as it traces, and falls back silently if one fails."""
     monkeypatch.setattr(rnn, "_is_gpu_available", lambda: True)
     settings = load_settings(None, None, options | {"model.layers": [8, 8]})
-    task = tiny.task(settings)
-    architecture, schedule = fitting.fit_to_corpus(settings, task.targets, 12)
-    network = task.network(architecture, schedule, GPU)
+    network, schedule = tiny.sized(settings, tiny.survey(settings), GPU)
     batch = next(network.batches(tiny.corpus(settings), schedule, np.random.default_rng(0)))
     step = tf.function(Step(network, schedule), autograph=False)
     nodes = operations(step.get_concrete_function(batch, tf.constant(0.1)).graph.as_graph_def())
@@ -93,7 +91,7 @@ def test_an_export_from_a_gpu_holds_only_what_a_cpu_runs(options, monkeypatch, t
         monkeypatch.setattr(rnn, "_is_gpu_available", lambda: True)
         return reached
 
-    monkeypatch.setattr(fitting, "training_engine", lambda settings: GPU)
+    monkeypatch.setattr(fitting, "training_policy", lambda settings: GPU)
     monkeypatch.setattr(fitting.TrainingLoop, "run", train_then_find_a_gpu)
     tiny.fit(load_settings(None, None, options | {"training.max_steps": 2}), tmp_path)
     saved = saved_model_pb2.SavedModel.FromString((tmp_path / "model/saved_model.pb").read_bytes())
@@ -107,7 +105,7 @@ def test_an_export_from_a_gpu_holds_only_what_a_cpu_runs(options, monkeypatch, t
 
 
 def test_a_step_that_overflows_float16_is_skipped_and_lowers_the_scale():
-    network, _ = tiny.next_word(engine=Engine("mixed_float16", cudnn=False))
+    network, _ = tiny.next_word(policy=DevicePolicy("mixed_float16", cudnn=False))
     step = Step(network, tiny.SCHEDULE)
     batch = {"inputs": np.full((4, 6), 3, np.int32), "targets": np.full((4, 6), 4, np.int32)}
     learn, before = tf.function(step, autograph=False), network.bias.numpy()

@@ -7,8 +7,6 @@ import keras
 import pytest
 
 from tests.models import tiny
-from textmill.models import fitting
-from textmill.models.device import PORTABLE
 from textmill.models.training import TrainingLoop
 from textmill.pipeline.config import load_settings
 
@@ -20,11 +18,10 @@ PINNED = json.loads(Path(__file__).with_name("pinned_losses.json").read_bytes())
 def test_seeded_training_gives_the_pinned_losses(pinned, tmp_path):
     keras.utils.set_random_seed(0)
     settings = load_settings(None, None, pinned["settings"] | {"training.epochs": 3})
-    task, train = tiny.task(settings), tiny.dataset(settings)
-    architecture, schedule = fitting.fit_to_corpus(settings, task.targets, len(tiny.LETTERS))
-    network = task.network(architecture, schedule, PORTABLE)
-    validation = tiny.corpus(settings)
-    loop = TrainingLoop(network, schedule, train.blocks, task.targets, validation, str(tmp_path))
+    data, validation = tiny.survey(settings), tiny.corpus(settings)
+    network, schedule = tiny.sized(settings, data)
+    blocks = data.dataset.blocks
+    loop = TrainingLoop(network, schedule, blocks, data.targets, validation, str(tmp_path))
     history = loop.run().history
     losses = [*(point.loss for point in history), history[-1].validation_loss]
     assert losses == pytest.approx(pinned["losses"], abs=2e-5)

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import keras
 import numpy as np
 import pytest
@@ -5,8 +7,8 @@ import tensorflow as tf
 
 from tests.models import tiny
 from textmill.models import checkpoint, dataset
-from textmill.models.device import Engine
-from textmill.models.export import export, next_word_signatures
+from textmill.models.device import DevicePolicy
+from textmill.models.export import export
 from textmill.models.optimizer import LazyAdam
 from textmill.models.training import TrainingLoop
 from textmill.models.warm_start import WarmStart
@@ -18,8 +20,8 @@ FALLING = tiny.block_of([[first + 2, first + 1, first, BOUNDARY] for first in ra
 
 
 def loop_for(path, validation=RISING, schedule=tiny.SCHEDULE, blocks=None, **settings):
-    engine = settings.pop("engine", Engine("float32", False))
-    network, _ = tiny.next_word({"training": settings}, layers=[8], samples=10, engine=engine)
+    policy = settings.pop("policy", DevicePolicy("float32", False))
+    network, _ = tiny.next_word({"training": settings}, layers=[8], samples=10, policy=policy)
     blocks = blocks or (lambda seed: [RISING])
     return network, TrainingLoop(network, schedule, blocks, len(RISING.ids), validation, str(path))
 
@@ -27,7 +29,9 @@ def loop_for(path, validation=RISING, schedule=tiny.SCHEDULE, blocks=None, **set
 @pytest.mark.parametrize("dtype", ["float32", "mixed_bfloat16", "mixed_float16"])
 def test_training_learns_a_pattern(tmp_path, dtype):
     schedule = tiny.SCHEDULE.model_copy(update={"epochs": 30})
-    history = loop_for(tmp_path, schedule=schedule, engine=Engine(dtype, False))[1].run().history
+    history = (
+        loop_for(tmp_path, schedule=schedule, policy=DevicePolicy(dtype, False))[1].run().history
+    )
     assert history[-1].validation_loss < 0.4 * history[0].validation_loss
 
 
@@ -97,18 +101,28 @@ def test_the_optimizer_is_adamw_on_the_rows_it_touches(momentum):
 
 def test_each_word_keeps_its_weights_in_a_warm_start(tmp_path):
     old, old_words = tiny.next_word({"model.tied": False}, "one two three")
-    signatures = next_word_signatures(old, old_words, tiny.counts_for(old_words))
-    export(
-        old, old_words, [b"one", b"two", b"three"], {"score": signatures["score"]}, str(tmp_path)
-    )
+    score = tiny.signatures(old, old_words)["score"]
+    export(old, tiny.data_for(old_words), {"score": score}, str(tmp_path))
+    served = SimpleNamespace(weights=list(old.named_weights()))
     new, _ = tiny.next_word({"model.tied": False}, "two fresh one three", spread=0)
-    WarmStart(str(tmp_path), None, np.array([])).copy_weights(
+    WarmStart(str(tmp_path), served, np.array([])).copy_weights(
         new, [b"two", b"fresh", b"one", b"three"]
     )
     for name, table in new.tables().items():
         rows = [0, 1, 2, RESERVED + 1, UNKNOWN, RESERVED, RESERVED + 2]
         np.testing.assert_allclose(table.numpy(), old.tables()[name].numpy()[rows], atol=1e-6)
     np.testing.assert_array_equal(new.stack[1].get_weights()[0], old.stack[1].get_weights()[0])
+
+
+def test_weights_are_carried_over_by_name_and_not_by_position():
+    old, words = tiny.next_word({"model.tied": False}, layers=[8])
+    stored = {name: weight.numpy() + 1 for name, weight in reversed(old.named_weights().items())}
+    new, _ = tiny.next_word(layers=[8, 8])  # with no output table, and one more layer
+    fresh = {name: weight.numpy() for name, weight in new.named_weights().items()}
+    new.carry_over(stored, np.arange(len(words)))
+    assert len(fresh.keys() & stored.keys()) == 5
+    for name, weight in new.named_weights().items():
+        np.testing.assert_array_equal(weight.numpy(), stored.get(name, fresh[name]))
 
 
 def test_a_large_corpus_streams_in_bounded_blocks(tmp_path):

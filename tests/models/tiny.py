@@ -9,12 +9,14 @@ import tensorflow as tf
 from textmill.models import fitting
 from textmill.models.dataset import Block, Dataset
 from textmill.models.device import PORTABLE
-from textmill.models.export import next_word_signatures, trace
-from textmill.models.next_word import ForwardNetwork, PrefixNetwork
+from textmill.models.export import trace
+from textmill.models.network import TrainingData, network_class
 from textmill.pipeline.config import load_settings
 from textmill.schemas.card import Architecture, Schedule
+from textmill.tasks.next_word.task import NextWord
+from textmill.tasks.task import load_task
 from textmill.text.marks import BOUNDARY
-from textmill.text.tokenizer import tokenize
+from textmill.text.tokenization import tokenize
 from textmill.text.vocabulary import Vocabulary
 
 TEXT = 'the cat, the cart (and) a dog sat on "mats".\n中文 there'
@@ -29,28 +31,36 @@ SCHEDULE = Schedule(
 )
 
 
-def next_word(options=(), text=TEXT, layers=(8, 6), samples=0, engine=PORTABLE, spread=1.0):
+def next_word(
+    options=(), text=TEXT, layers=(8, 6), samples=0, policy=PORTABLE, spread=1.0, counts=None
+):
     keras.utils.set_random_seed(0)
     settings = load_settings(None, None, dict(options))
     tokens = dict.fromkeys(tokenize(tf.constant([text]), settings).values.numpy())
-    vocabulary = Vocabulary([token.decode() for token in tokens], settings.text.tokenizer)
-    kind = PrefixNetwork if settings.model.bidirectional else ForwardNetwork
+    vocabulary = Vocabulary([token.decode() for token in tokens], settings.tokenizer)
     architecture = Architecture(embedding=8, layers=list(layers), dropout=0.1)
-    network = kind(settings, architecture, engine, counts_for(vocabulary), samples)
+    schedule = SCHEDULE.model_copy(update={"softmax_samples": samples})
+    data = data_for(vocabulary, counts)
+    network = network_class(settings)(settings, architecture, schedule, policy, data)
     if spread:  # so that context matters without training
         random = np.random.default_rng(0)
         network.embedding.assign(random.normal(0, spread, network.embedding.shape))
     return network, vocabulary
 
 
-def counts_for(vocabulary):
-    return np.array([0.0] + [10.0] * (len(vocabulary) - 1))
+def data_for(vocabulary, counts=None):
+    counts = [0.0] + [10.0] * (len(vocabulary) - 1) if counts is None else counts
+    return TrainingData(None, vocabulary, vocabulary.encoded, 0, counts=np.array(counts))
+
+
+def signatures(network, vocabulary):
+    return NextWord().signatures(network, data_for(vocabulary), SCHEDULE, None)
 
 
 def signature(name, network, vocabulary):
     """The traced function, taking lists or single values and filling in the defaults."""
-    function, row = next_word_signatures(network, vocabulary, counts_for(vocabulary))[name]
-    traced = trace(function, row)
+    chosen = signatures(network, vocabulary)[name]
+    traced, row = trace(chosen), chosen.example
 
     def call(texts, **options):
         values = [texts, *list((row | options).values())[1:]]
@@ -68,7 +78,7 @@ def block_of(records, labels=None):
     return Block(ids, counts, np.arange(len(records)), labels, np.zeros((len(ids), 0), np.int32))
 
 
-LETTERS = Vocabulary(list("abcdefghi"), "word")
+LETTERS = list("abcdefghi")
 
 
 def corpus(settings):
@@ -78,18 +88,25 @@ def corpus(settings):
     return dataclasses.replace(block, prefixes=np.tile(block.ids[:, None], settings.model.context))
 
 
-def dataset(settings):
+def dataset(block):
     in_memory = Dataset([], 0)
-    in_memory._whole = corpus(settings)
+    in_memory._whole = block
     return in_memory
 
 
-def task(settings):
-    kind = fitting.ClassifyTask if settings.task == "classify" else fitting.NextWordTask
-    return kind(settings, LETTERS, dataset(settings))
+def survey(settings, block=None, tokens=LETTERS):
+    vocabulary = Vocabulary(tokens, settings.tokenizer)
+    return network_class(settings).survey(settings, vocabulary, dataset(block or corpus(settings)))
+
+
+def sized(settings, data, policy=PORTABLE):
+    """A network with its defaults for the data, and its schedule."""
+    kind = network_class(settings)
+    architecture, schedule = kind.size(settings, data)
+    return kind(settings, architecture, schedule, policy, data), schedule
 
 
 def fit(settings, folder):
-    letters, data = Vocabulary(LETTERS.tokens, "word"), dataset(settings)
+    data, task = survey(settings), load_task(settings.task)
     paths = str(folder / "checkpoint"), str(folder / "model")
-    return fitting.fit(settings, letters, data, data, "it is a test", *paths)
+    return fitting.fit(settings, data, data.dataset, task.signatures, "it is a test", *paths)

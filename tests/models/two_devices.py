@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from tests.models import tiny
 from textmill.models import checkpoint, fitting
-from textmill.models.device import Engine
+from textmill.models.device import DevicePolicy
 from textmill.pipeline.config import load_settings
 
 # 25 records in batches of 3 leave a last batch of one row, and so an idle device.
@@ -20,7 +20,7 @@ TASKS = [
 
 
 def account(options, devices, folder):
-    fitting.training_engine = lambda settings: Engine("float32", False, devices)
+    fitting.training_policy = lambda settings: DevicePolicy("float32", False, devices)
     return tiny.fit(load_settings(None, None, COMMON | options), folder).model_dump()
 
 

@@ -5,7 +5,7 @@ import pytest
 import textmill as api
 from tests import corpora
 from tests.command import textmill, textmill_json
-from tests.readers.tfds_sample import CLASSES, build_tfds_sample
+from tests.corpus.tfds_sample import CLASSES, build_tfds_sample
 
 
 def test_the_summary(critic):

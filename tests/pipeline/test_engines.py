@@ -20,7 +20,7 @@ from textmill.pipeline.config import load_settings
 from textmill.pipeline.engines import beam_options
 from textmill.schemas.errors import InputError
 from textmill.schemas.job import Job
-from textmill.serving.beam_runner import WORKER_COMMAND
+from textmill.workarounds.beam_killed_worker import WORKER_COMMAND
 
 DATAFLOW = {"engine": "dataflow", "project": "a-shop", "region": "europe-west1", "image": "mill:1"}
 FLINK = {"engine": "flink", "flink_master": "localhost:8081"}

@@ -16,7 +16,7 @@ from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 import textmill
 from tests import corpora
-from textmill.text.splitting import record_key
+from textmill.corpus.splitting import record_key
 
 STEPS = ["example_gen", "statistics_gen", "example_validator", "served_model", "transform"]
 STEPS += ["trainer", "evaluator", "gate", "pusher"]
@@ -57,12 +57,12 @@ def test_the_evaluators_perplexity_equals_an_independent_computation(writer, mod
     losses = []
     for line in held_out:
         record = [2, *(ids[word] for word in line.replace(",", " ,").replace(".", " .").split()), 2]
-        output = memory = np.zeros(len(recurrent_kernel))
+        output = cell = np.zeros(len(recurrent_kernel))
         for current, following in pairwise(record):
             gates = embedding[current] @ kernel + output @ recurrent_kernel + gate_bias
-            enter, forget, new, show = np.split(gates, 4)
-            memory = expit(forget) * memory + expit(enter) * np.tanh(new)
-            output = expit(show) * np.tanh(memory)
+            input_gate, forget_gate, cell_gate, output_gate = np.split(gates, 4)
+            cell = expit(forget_gate) * cell + expit(input_gate) * np.tanh(cell_gate)
+            output = expit(output_gate) * np.tanh(cell)
             losses.append(-log_softmax(embedding @ output + bias)[following])
     metrics = writer.summary["metrics"]
     assert metrics["tokens"] == len(losses)

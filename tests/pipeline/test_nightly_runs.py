@@ -11,11 +11,11 @@ import textmill as api
 from tests import corpora
 from tests.command import snapshot, textmill, textmill_json
 from tests.faults import add_text
-from textmill.pipeline.housekeeping import KEPT_LOGS, KEPT_PIPELINES, make_room
+from textmill.corpus.listing import WORKSPACE_MARKER
 from textmill.schemas.events import StepStarted
-from textmill.serving.lock import locked
-from textmill.serving.workspace import Workspace
-from textmill.text.readers import WORKSPACE_MARKER
+from textmill.workspace.housekeeping import KEPT_LOGS, KEPT_PIPELINES, make_room
+from textmill.workspace.layout import Workspace
+from textmill.workspace.lock import locked
 
 
 def test_an_unchanged_run_imports_no_tfx_and_writes_nothing(writer, tmp_path):

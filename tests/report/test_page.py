@@ -8,11 +8,14 @@ from tests.browser import DESKTOP, PHONE, scrolls_sideways, visiting
 from tests.report import planted
 from textmill.report.page import render
 from textmill.schemas.card import Slice
-from textmill.schemas.metrics import classification_metrics
-from textmill.schemas.report import Facts, MappedWord, Mistake, Report, Sample
+from textmill.schemas.report import MappedWord, Report, ReportData
+from textmill.schemas.settings import Settings
 from textmill.schemas.summary import RunSummary
-from textmill.serving.versions import Versions
-from textmill.serving.workspace import Workspace
+from textmill.tasks.classify.confusion import classification_metrics
+from textmill.tasks.classify.mistakes import Mistake
+from textmill.tasks.next_word.samples import Sample
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
 
 COMMON = ["training", "comparison", "slices", "embeddings", "corpus", "versions", "steps"]
 MARKUP = "</td><script>alert(1)</script><img src=x>{{7*7}}"
@@ -24,9 +27,9 @@ def report_of(run):
     return Report(
         created=datetime.now(UTC),
         inputs=[run.corpus.name],
-        settings=card.settings,
+        settings=Settings.model_validate(card.settings),
         summary=RunSummary.model_validate(run.summary),
-        facts=Facts.model_validate_json(home.facts.read_bytes()),
+        data=ReportData.model_validate_json(home.report_data.read_bytes()),
         versions=[card],
     )
 
@@ -78,26 +81,25 @@ def test_file_names_stay_text_and_keep_their_secrets(browser, planted_words):
 
 def test_labels_and_text_stay_text(browser, critic, tmp_path):
     report = report_of(critic)
-    facts, labels = (
-        report.facts,
+    data, labels = (
+        report.data,
         [MARKUP, planted.REPEATED[0], "\x1b[31m\u202e", "x" * 20 + " y" * 99],
     )
     labels += [f"class {number}" for number in range(70)]
     confusion = {label: {label: 5} for label in labels} | {MARKUP: dict.fromkeys(labels[:4], 2)}
-    facts.decision.metrics |= classification_metrics(confusion)
+    data.decision.metrics |= classification_metrics(confusion)
     scores = {"records": 5, "accuracy": 1}
-    facts.decision.slices = [Slice(feature="label", value=one, metrics=scores) for one in labels]
-    facts.corpus.labels["train"] = dict.fromkeys(labels, 9)
-    facts.exhibits.mistakes = [
+    data.decision.slices = [Slice(feature="label", value=one, metrics=scores) for one in labels]
+    data.corpus.labels["train"] = dict.fromkeys(labels, 9)
+    data.sample_outputs.by_task["mistakes"] = [
         Mistake(text=MARKUP, label=MARKUP, predicted=labels[1], probability=1)
     ]
-    facts.exhibits.samples = [Sample(temperature=0, prompt=MARKUP, continuation=MARKUP)]
     words = ["<script>", r"$\oops{$", "&amp;", "노래", "שיר", "गीत", "🎵", "]]>-->"]
-    facts.exhibits.word_map = [MappedWord(word=w, x=y % 2, y=y) for y, w in enumerate(words)]
+    data.sample_outputs.word_map = [MappedWord(word=w, x=y % 2, y=y) for y, w in enumerate(words)]
     report.inputs, report.summary.reason = labels, " ".join(labels[:3]) + "\udc80"
     with visiting(browser, address(report, tmp_path), PHONE) as page:
         assert page.locator("script, img").count() == 0
-        for place in ("header", "#slices", "#confusion", "#mistakes", "#samples", "#corpus"):
+        for place in ("header", "#slices", "#confusion", "#mistakes", "#corpus"):
             assert MARKUP in page.inner_text(place)
         assert page.locator("#embeddings svg text").all_text_contents() == words
         assert not re.search("zelda|[\x1b\u202e]", page.content())
@@ -105,11 +107,21 @@ def test_labels_and_text_stay_text(browser, critic, tmp_path):
         assert not scrolls_sideways(page)
 
 
+def test_samples_stay_text(browser, writer, tmp_path):
+    report = report_of(writer)
+    sample = Sample(temperature=0, prompt=MARKUP, continuation=MARKUP)
+    report.data.sample_outputs.by_task["samples"] = [sample]
+    with visiting(browser, address(report, tmp_path), PHONE) as page:
+        assert page.locator("script, img").count() == 0
+        assert MARKUP * 2 in page.inner_text("#samples")
+        assert not scrolls_sideways(page)
+
+
 def test_the_served_model_and_the_trend(browser, writer, tmp_path):
     report = report_of(writer)
     served = report.versions[0].model_copy(deep=True, update={"version": 7})
     served.metrics["bits_per_byte"] = 9.876
-    report.facts.served, report.summary.status, report.summary.version = served, "rejected", 7
+    report.data.served, report.summary.status, report.summary.version = served, "rejected", 7
     report.versions.append(served)
     with visiting(browser, address(report, tmp_path)) as page:
         assert "Version 7 is still served" in page.inner_text("header")
@@ -121,8 +133,8 @@ def test_the_served_model_and_the_trend(browser, writer, tmp_path):
 @pytest.mark.parametrize("corpus_is_known", [True, False])
 def test_a_run_that_stopped_before_training(browser, writer, tmp_path, corpus_is_known):
     report = report_of(writer)
-    known = {"corpus": report.facts.corpus, "text": report.facts.text, "served": report.versions[0]}
-    report.facts = Facts(**known) if corpus_is_known else Facts()
+    known = {"corpus": report.data.corpus, "text": report.data.text, "served": report.versions[0]}
+    report.data = ReportData(**known) if corpus_is_known else ReportData()
     report.summary = RunSummary(status="rejected", reason="It is another corpus.", version=1)
     with visiting(browser, address(report, tmp_path)) as page:
         assert page.inner_text("h1") == "Rejected"

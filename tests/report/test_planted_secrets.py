@@ -5,7 +5,7 @@ import pytest
 
 from tests import corpora
 from tests.report import planted
-from textmill.serving.model import load
+from textmill.runtime.model import load
 
 
 @pytest.fixture(params=["planted_words", "planted_characters"])

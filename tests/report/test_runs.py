@@ -10,12 +10,12 @@ from tensorboard.util.tensor_util import make_ndarray
 
 from tests.command import textmill, textmill_json
 from tests.report import planted
-from textmill.pipeline.housekeeping import KEPT_LOGS, make_room
 from textmill.pipeline.reporting import write_report
 from textmill.schemas.job import Job
 from textmill.schemas.summary import RunSummary
-from textmill.serving.versions import Versions
-from textmill.serving.workspace import Workspace
+from textmill.workspace.housekeeping import KEPT_LOGS, make_room
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
 
 
 def test_a_rejected_run_on_cached_data_has_a_whole_report(planted_words):
@@ -69,7 +69,7 @@ def test_an_unchanged_run_draws_nothing(writer, tmp_path):
 
 def test_a_report_that_cannot_be_drawn_is_only_a_note(tmp_path):
     home, notes = Workspace(tmp_path), []
-    home.facts.write_text("{")
+    home.report_data.write_text("{")
     summary, log = RunSummary(status="pushed", reason="", version=1), tmp_path / "run.log"
     assert write_report(Job(inputs=[]), home, summary, log, notes.append) is None
     assert str(log) in notes[0].text
@@ -96,9 +96,9 @@ def test_reports_and_curves_are_pruned_like_logs(tmp_path):
         (home.reports / f"{run}-rejected.html").touch()
         for path in (home.tensorboard / run, home.reports / f"{run}-rejected.html"):
             os.utime(path, (age, age))
-    home.facts.touch()
+    home.report_data.touch()
     make_room(home, home.pipelines / ("0" * 16))
     kept = {"mine", *runs[1 - KEPT_LOGS :]}
     assert {path.name for path in home.tensorboard.iterdir()} == kept
     assert {path.name.removesuffix("-rejected.html") for path in home.reports.iterdir()} == kept
-    assert not home.facts.exists()  # or a run that stops early would show another's facts
+    assert not home.report_data.exists()  # or a run that stops early would show another's facts

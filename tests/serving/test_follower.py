@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 from tests.server import push_copy
 from textmill.serving import follower
-from textmill.serving.versions import Versions
-from textmill.serving.workspace import Workspace
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
 
 
 def test_a_version_that_failed_to_load_is_tried_again(writer, tmp_path, monkeypatch):

@@ -12,8 +12,8 @@ import pytest
 
 from tests.command import textmill
 from tests.server import MODEL, push_copy, serving, wait_until
-from textmill.serving.versions import Versions
-from textmill.serving.workspace import Workspace
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
 
 pytestmark = pytest.mark.xdist_group("server")
 

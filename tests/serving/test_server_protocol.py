@@ -154,7 +154,7 @@ def test_raw_text_is_split_for_a_model_of_morphemes(next_word, writer, tmp_path)
     version = tmp_path / "1"
     tf.saved_model.save(tf.Module(), str(version), signatures)
     card = next_word.model.card.model_dump(mode="json")
-    card["settings"]["text"]["morphemes"] = True
+    card["cleaning"]["morphemes"] = True
     (version / CARD_PATH).parent.mkdir()
     (version / CARD_PATH).write_text(json.dumps(card))
     korean, raw = Servable(version), "그대에게 난"

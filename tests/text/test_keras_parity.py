@@ -12,7 +12,7 @@ from textmill.pipeline.config import load_settings
 from textmill.text.document_terms import document_terms
 from textmill.text.marks import BOUNDARY, PADDING, RESERVED
 from textmill.text.ngrams import after_boundary, before_boundary, prefix_windows
-from textmill.text.tokenizer import tokenize
+from textmill.text.tokenization import tokenize
 
 SETTINGS = load_settings("ballad", None, {})
 

@@ -9,7 +9,11 @@ import pytest
 
 import textmill as api
 from tests.command import textmill, textmill_json
+from tests.models import tiny
 from tests.workspace.formats import write
+from textmill.pipeline.config import load_settings
+from textmill.schemas.card import CARD_PATH
+from textmill.workspace.formats import format_1_weights
 
 FORMATS = Path(__file__).with_name("formats")
 ARCHIVES = sorted(FORMATS.glob("*.tar.xz"))
@@ -67,3 +71,25 @@ def test_the_next_night_starts_warm_is_gated_and_can_be_rolled_back(task, folder
     for version in (2, 1):
         assert textmill_json("rollback", cwd=folder)["serving"] == version
         assert_answers_of(version, task, folder, api.load(workspace))
+
+
+SHAPES = json.loads((FORMATS / "1-weights.json").read_bytes())  # in format 1's order
+
+
+@pytest.mark.parametrize("stored", SHAPES.values(), ids=SHAPES)
+def test_the_weights_of_every_format_1_network_get_their_names(stored):
+    settings = load_settings(None, None, stored["settings"])
+    network, _ = tiny.sized(settings, tiny.survey(settings))
+    model, architecture = settings.model.model_dump(), network.architecture.model_dump()
+    names = format_1_weights(model, architecture, settings.task_spec.labelled)
+    assert sorted(names) == sorted(network.named_weights())
+    assert [list(network.named_weights()[name].shape) for name in names] == stored["shapes"]
+
+
+def test_a_card_opens_whatever_became_of_its_settings(writer, tmp_path):
+    _, workspace = writer.copy_to(tmp_path)
+    file = workspace / "serving/1" / CARD_PATH
+    card = json.loads(file.read_bytes())
+    file.write_text(json.dumps(card | {"settings": {"network": {"since_renamed": 3}}}))
+    assert api.load(workspace).suggest("Her tea")[0].word == "teacher"
+    assert "network.since_renamed=3" in textmill("versions", "--workspace", workspace).stdout

@@ -6,8 +6,9 @@ from collections.abc import Callable
 import typer
 
 from textmill.cli import deploy, inputs, report, scoring, serve, training, using, versions
+from textmill.cli.options import with_option_groups
 from textmill.cli.output import reporting_errors
-from textmill.serving.startup import collect_seldom
+from textmill.workarounds.slow_imports import collect_seldom
 
 app = typer.Typer(
     help="Turn a folder of text into a served, versioned model, and keep it fresh.",
@@ -23,14 +24,20 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
     "Look inside": [report.report, using.embeddings, using.neighbours, inputs.vectorize],
     "Manage": [versions.versions, versions.rollback],
 }
+
+
+def _command(function: Callable[..., None]) -> Callable[..., None]:
+    return reporting_errors(with_option_groups(function))
+
+
 for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(reporting_errors(command))
+        app.command(rich_help_panel=panel)(_command(command))
 
 _deploy = typer.Typer(help="Run the pipeline on Kubeflow or Vertex AI.", no_args_is_help=True)
-_deploy.command("compile")(reporting_errors(deploy.compile_))
-_deploy.command()(reporting_errors(deploy.submit))
-_deploy.command()(reporting_errors(deploy.schedule))
+_deploy.command("compile")(_command(deploy.compile_))
+_deploy.command()(_command(deploy.submit))
+_deploy.command()(_command(deploy.schedule))
 app.add_typer(_deploy, name="deploy", rich_help_panel="Manage")
 
 

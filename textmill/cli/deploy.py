@@ -1,5 +1,6 @@
 """`deploy compile`, `deploy submit` and `deploy schedule`."""
 
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,7 +15,7 @@ from textmill.pipeline.platforms.cron import check_cron
 from textmill.pipeline.platforms.deployment import Deployment, Target, Volume, require_extra
 from textmill.pipeline.platforms.spec import Spec
 from textmill.schemas.job import Job
-from textmill.serving.startup import import_tfx
+from textmill.workarounds.slow_imports import import_tfx
 
 SpecFile = Annotated[Path, Argument(metavar="FILE", help="What `textmill deploy compile` wrote.")]
 OtherInputs = Annotated[
@@ -23,16 +24,22 @@ OtherInputs = Annotated[
 OtherWorkspace = Annotated[
     str | None, Option(metavar="URI", help="Use this instead of the compiled workspace.")
 ]
-Endpoint = Annotated[
-    str | None, Option(metavar="URL", help="The platform's API. Kubeflow needs it.")
-]
-ServiceAccount = Annotated[str | None, Option(help="Whom the steps run as.")]
-Namespace = Annotated[str | None, Option(help="Kubeflow: your namespace, if it has many users.")]
-Token = Annotated[
-    str | None, Option(envvar="TEXTMILL_KUBEFLOW_TOKEN", help="Kubeflow: a bearer token.")
-]
-Project = Annotated[str | None, Option(help="Vertex AI: the Google Cloud project's id.")]
-Region = Annotated[str | None, Option(help="Vertex AI: the region, like us-central1.")]
+
+
+@dataclass
+class ConnectionOptions:
+    endpoint: Annotated[
+        str | None, Option(metavar="URL", help="The platform's API. Kubeflow needs it.")
+    ] = None
+    service_account: Annotated[str | None, Option(help="Whom the steps run as.")] = None
+    namespace: Annotated[
+        str | None, Option(help="Kubeflow: your namespace, if it has many users.")
+    ] = None
+    token: Annotated[
+        str | None, Option(envvar="TEXTMILL_KUBEFLOW_TOKEN", help="Kubeflow: a bearer token.")
+    ] = None
+    project: Annotated[str | None, Option(help="Vertex AI: the Google Cloud project's id.")] = None
+    region: Annotated[str | None, Option(help="Vertex AI: the region, like us-central1.")] = None
 
 
 def compile_(
@@ -43,16 +50,7 @@ def compile_(
     ],
     workspace: Annotated[str, Option(metavar="URI", help="A gs:// path, or one on a --volume.")],
     output: Annotated[Path, Option(metavar="FILE", help="Where to write the spec.")],
-    task: options.Task = None,
-    recipe: options.Recipe = None,
-    config: options.Config = None,
-    assignments: options.Assignments = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    validation: options.Validation = None,
-    test: options.Test = None,
-    unit: options.Unit = None,
-    encoding: options.Encoding = None,
+    given: options.TrainingOptions,
     beam_args: options.BeamArgs = None,
     gpu: Annotated[
         bool, Option("--gpu", help="Give the Trainer a GPU, or as many as training.gpus.")
@@ -70,19 +68,8 @@ def compile_(
 ) -> None:
     """Write the pipeline as a spec for Kubeflow Pipelines or Vertex AI."""
     require_extra()
-    given = options.overrides(
-        assignments,
-        task,
-        text_column=text_column,
-        label_column=label_column,
-        validation=validation,
-        test=test,
-        unit=unit,
-        encoding=encoding,
-    )
-    if gpu or gpu_type:
-        given["training.device"] = "gpu"
-    settings = load_settings(recipe, config, given)
+    on_gpu = {"training.device": "gpu"} if gpu or gpu_type else {}
+    settings = load_settings(given.recipe, given.config, given.overrides() | on_gpu)
     job = Job(inputs=inputs, workspace=workspace, settings=settings, beam_args=beam_args or [])
     mounts = tuple(map(Volume.parse, volumes or []))
     deployment = Deployment(target, image, mounts, gpu_type, cpu, memory)
@@ -99,22 +86,17 @@ def compile_(
 
 def submit(
     file: SpecFile,
+    given: ConnectionOptions,
     inputs: OtherInputs = None,
     workspace: OtherWorkspace = None,
     force: options.Force = False,
     accept: options.Accept = False,
-    endpoint: Endpoint = None,
-    service_account: ServiceAccount = None,
-    namespace: Namespace = None,
-    token: Token = None,
-    project: Project = None,
-    region: Region = None,
     as_json: options.Json = False,
 ) -> None:
     """Start one run of a compiled spec."""
     spec = Spec.read(file)
     parameters = spec.parameters(inputs or [], workspace, accept, force)
-    connection = Connection(endpoint, service_account, namespace, token, project, region)
+    connection = Connection(**vars(given))
     with quietly():
         run = _platform(spec).submit(spec, parameters, connection)
     show_json({"run": run}) if as_json else show(f"Started the run {run}.")
@@ -123,20 +105,15 @@ def submit(
 def schedule(
     file: SpecFile,
     cron: Annotated[str, Option(help="Five fields, like '30 2 * * *'.")],
+    given: ConnectionOptions,
     inputs: OtherInputs = None,
     workspace: OtherWorkspace = None,
-    endpoint: Endpoint = None,
-    service_account: ServiceAccount = None,
-    namespace: Namespace = None,
-    token: Token = None,
-    project: Project = None,
-    region: Region = None,
     as_json: options.Json = False,
 ) -> None:
     """Run a compiled spec on a timer, one run at a time."""
     cron, spec = check_cron(cron), Spec.read(file)
     parameters = spec.parameters(inputs or [], workspace)
-    connection = Connection(endpoint, service_account, namespace, token, project, region)
+    connection = Connection(**vars(given))
     with quietly():
         made = _platform(spec).schedule(spec, parameters, connection, cron)
     show_json({"schedule": made}) if as_json else show(f"Made the schedule {made}.")

@@ -15,14 +15,17 @@ from textmill.cli.output import (
     show_json,
     show_table,
 )
+from textmill.corpus import inspection
+from textmill.corpus.discovery import find_sources
+from textmill.corpus.reading import NOT_ROWS
+from textmill.corpus.records import read_records
 from textmill.pipeline.config import load_settings
 from textmill.schemas import limits
 from textmill.schemas.errors import InputError
 from textmill.schemas.inspection import Inspection, Lengths
-from textmill.serving.model import batches
-from textmill.serving.startup import import_tensorflow
-from textmill.text import readers
+from textmill.text.batching import batches
 from textmill.text.morphemes import split_morphemes
+from textmill.workarounds.slow_imports import import_tensorflow
 
 _LISTED = 12
 _NOTEBOOK_TOKENS = {
@@ -35,59 +38,34 @@ _NOTEBOOK_TOKENS = {
 
 def inspect(
     inputs: options.Inputs,
-    task: options.Task = None,
-    recipe: options.Recipe = None,
-    config: options.Config = None,
-    assignments: options.Assignments = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    validation: options.Validation = None,
-    test: options.Test = None,
-    unit: options.Unit = None,
-    encoding: options.Encoding = None,
+    given: options.TrainingOptions,
     workspace: options.Workspace = options.WORKSPACE,
     as_json: options.Json = False,
 ) -> None:
     """Show what `run` would read. Nothing is trained or written."""
-    given = options.overrides(
-        assignments,
-        task,
-        text_column=text_column,
-        label_column=label_column,
-        validation=validation,
-        test=test,
-        unit=unit,
-        encoding=encoding,
-    )
-    settings = load_settings(recipe, config, given)
+    settings = load_settings(given.recipe, given.config, given.overrides())
     with quietly():
-        found = readers.inspect(readers.find_sources(inputs, settings, workspace), settings)
+        found = inspection.inspect(find_sources(inputs, settings, workspace), settings)
     show_json(found.model_dump(mode="json")) if as_json else _show_inspection(found)
 
 
 def vectorize(
     inputs: options.Inputs,
     mode: Annotated[Literal["binary", "count", "freq", "tfidf"], Option(help="A cell's value.")],
+    given: options.SettingsOptions,
     output: Annotated[Path, Option(help="For scipy.sparse.load_npz.")] = Path("matrix.npz"),
-    recipe: options.Recipe = None,
-    config: options.Config = None,
-    assignments: options.Assignments = None,
-    text_column: options.TextColumn = None,
-    unit: options.Unit = None,
-    encoding: options.Encoding = None,
     workspace: options.Workspace = options.WORKSPACE,
     as_json: options.Json = False,
 ) -> None:
     """Write a sparse document-term matrix, with a row for each input row, and its words."""
-    given = options.overrides(assignments, text_column=text_column, unit=unit, encoding=encoding)
-    settings = load_settings(recipe, config, given, defaults=_NOTEBOOK_TOKENS)
+    settings = load_settings(given.recipe, given.config, given.overrides(), _NOTEBOOK_TOKENS)
     if output.suffix != ".npz":
         raise InputError(f"--output {output}: the name must end in .npz.")
     words_file = output.with_suffix(".words.json")
     with quietly():
-        sources = readers.find_sources(inputs, settings, workspace)
-        records = (r for s in sources for r in readers.read_records(s, settings, labelled=False))
-        texts = ("" if r.skipped else r.text for r in records if r.skipped not in readers.NOT_ROWS)
+        sources = find_sources(inputs, settings, workspace)
+        records = (r for s in sources for r in read_records(s, settings, labelled=False))
+        texts = ("" if r.skipped else r.text for r in records if r.skipped not in NOT_ROWS)
         if settings.text.morphemes:
             texts = (split_morphemes(text) for text in texts)
         import_tensorflow()

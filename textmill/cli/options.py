@@ -1,5 +1,9 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -7,6 +11,9 @@ from typer import Argument, Option
 
 from textmill.pipeline.config import parse_assignment
 from textmill.schemas.job import DEFAULT_WORKSPACE
+from textmill.schemas.records import Unit
+from textmill.schemas.registry import TASKS
+from textmill.schemas.settings import DataSettings, Settings
 
 WORKSPACE = DEFAULT_WORKSPACE
 
@@ -19,39 +26,82 @@ Version = Annotated[int | None, Option(help="Use this version instead of the ser
 Inputs = Annotated[
     list[str], Argument(metavar="INPUT...", help="Files, folders, globs, gs:// paths or tfds:NAME.")
 ]
-Task = Annotated[
-    Literal["next-word", "classify"] | None, Option(help="What the model does. Default: next-word.")
-]
 Force = Annotated[bool, Option("--force", help="Train even if nothing has changed.")]
 Accept = Annotated[
     bool, Option("--accept", help="Waive every comparison with the served model and its data.")
 ]
 BeamArgs = Annotated[list[str] | None, Option("--beam-arg", help="An option for Beam. Repeatable.")]
-Recipe = Annotated[str | None, Option(help="Start from a recipe; `textmill recipes` lists them.")]
-Config = Annotated[Path | None, Option(help="A YAML file of settings.")]
-Assignments = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="One setting, like training.epochs=5. Repeatable."),
-]
 
 
 def _input_option(text: str) -> Any:
     return Option(help=text, rich_help_panel="Input")
 
 
-TextColumn = Annotated[str | None, _input_option("The column that holds the text.")]
-LabelColumn = Annotated[str | None, _input_option("The column that holds the label.")]
-Validation = Annotated[list[str] | None, _input_option("Use this input as the validation split.")]
-Test = Annotated[list[str] | None, _input_option("Use this input as the test split.")]
-Unit = Annotated[
-    Literal["line", "paragraph", "file"] | None, _input_option("What one record of a text file is.")
-]
-Encoding = Annotated[str | None, _input_option("The files' encoding. Default: detected.")]
+@dataclass
+class InputOptions:
+    """How to read the input. Each is the `data` setting of its name."""
+
+    text_column: Annotated[str | None, _input_option("The column that holds the text.")] = None
+    unit: Annotated[Unit | None, _input_option("What one record of a text file is.")] = None
+    encoding: Annotated[str | None, _input_option("The files' encoding. Default: detected.")] = None
+
+    def overrides(self) -> dict[str, Any]:
+        """The command line's settings, by dotted key."""
+        given = {name: getattr(self, name, None) for name in DataSettings.model_fields}
+        return {f"data.{name}": value for name, value in given.items() if value}
 
 
-def overrides(
-    assignments: list[str] | None, task: str | None = None, **data: Any
-) -> dict[str, Any]:
-    """The command line's settings, by dotted key."""
-    given = {"task": task} | {f"data.{name}": value for name, value in data.items()}
-    return dict(map(parse_assignment, assignments or [])) | {k: v for k, v in given.items() if v}
+@dataclass
+class SettingsOptions(InputOptions):
+    recipe: Annotated[
+        str | None, Option(help="Start from a recipe; `textmill recipes` lists them.")
+    ] = None
+    config: Annotated[Path | None, Option(help="A YAML file of settings.")] = None
+    assignments: Annotated[
+        list[str] | None,
+        Option(
+            "--set", metavar="KEY=VALUE", help="One setting, like training.epochs=5. Repeatable."
+        ),
+    ] = None
+
+    def overrides(self) -> dict[str, Any]:
+        return dict(map(parse_assignment, self.assignments or [])) | super().overrides()
+
+
+@dataclass
+class TrainingOptions(SettingsOptions):
+    task: Annotated[
+        Literal[tuple(TASKS)] | None,  # type: ignore[valid-type]
+        Option(help=f"What the model does. Default: {Settings.model_fields['task'].default}."),
+    ] = None
+    label_column: Annotated[str | None, _input_option("The column that holds the label.")] = None
+    validation: Annotated[
+        list[str] | None, _input_option("Use this input as the validation split.")
+    ] = None
+    test: Annotated[list[str] | None, _input_option("Use this input as the test split.")] = None
+
+    def overrides(self) -> dict[str, Any]:
+        return super().overrides() | ({"task": self.task} if self.task else {})
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer knows only flat parameters, so one that is a dataclass is spread into its fields."""
+    own = signature(command).parameters
+    groups: dict[str, Any] = {
+        name: one.annotation for name, one in own.items() if is_dataclass(one.annotation)
+    }
+
+    @wraps(command)
+    def gathered(**arguments: Any) -> None:
+        for name, group in groups.items():
+            arguments[name] = group(**{one.name: arguments.pop(one.name) for one in fields(group)})
+        command(**arguments)
+
+    flat = [
+        one.replace(kind=Parameter.KEYWORD_ONLY)
+        for name in own
+        for one in (signature(groups[name]).parameters.values() if name in groups else [own[name]])
+    ]
+    gathered.__signature__ = Signature(flat)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {one.name: one.annotation for one in flat}
+    return gathered

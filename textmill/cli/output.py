@@ -19,15 +19,6 @@ from textmill.schemas.errors import TextmillError
 from textmill.text.display import CONTROLS, visible
 
 _INTERRUPTED = 128 + signal.SIGINT
-_METRICS = {
-    "perplexity": "perplexity {:,.1f}",
-    "bits_per_byte": "{:.3f} bits per byte",
-    "top1": "top-1 {:.1%}",
-    "top3": "top-3 {:.1%}",
-    "accuracy": "accuracy {:.1%}",
-    "macro_f1": "macro F1 {:.3f}",
-    "auc": "AUC {:.3f}",
-}
 
 # Users' text passes through these, so neither reads markup or emoji codes in it.
 results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -57,12 +48,6 @@ def show_table(rows: Iterable[Iterable[object]], *headings: str) -> None:
     width = results.width if results.is_terminal else 10_000
     for line in results.render_lines(table, results.options.update_width(width), pad=False):
         results.print("".join(segment.text for segment in line).rstrip())
-
-
-def describe_metrics(metrics: Mapping[str, Any]) -> str:
-    return ", ".join(
-        form.format(metrics[name]) for name, form in _METRICS.items() if name in metrics
-    )
 
 
 def describe_counts(counts: Mapping[Any, int]) -> str:

@@ -1,21 +1,15 @@
 """`report`."""
 
 import webbrowser
-from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 from textmill.cli import options
 from textmill.cli.output import show, show_json, tell
-from textmill.report.files import find_report
 from textmill.schemas.errors import InputError
-from textmill.serving.workspace import Workspace
-
-_FIGURES = {
-    "keystrokes_saved": "saves {:.0%} of keystrokes",
-    "copying": "copies {:.0%} of its words",
-}
+from textmill.workspace.layout import Workspace
+from textmill.workspace.reports import find_report
 
 
 def report(
@@ -48,7 +42,3 @@ def report(
         tell("A browser cannot open a gs:// path. The report is one file: download it.")
     elif open_it and not webbrowser.open(path.as_uri()):
         tell("No browser was found. The report is one file: copy it to a machine that has one.")
-
-
-def describe_figures(metrics: Mapping[str, Any]) -> str:
-    return ", ".join(form.format(metrics[key]) for key, form in _FIGURES.items() if key in metrics)

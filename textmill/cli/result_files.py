@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from textmill.runtime.answers import Row
 from textmill.schemas.errors import InputError
-from textmill.serving.answers import Row
-from textmill.serving.paths import flush
+from textmill.storage.paths import flush
 from textmill.text.display import visible
 
 Chunks = Iterable[list[Row]]

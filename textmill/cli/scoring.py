@@ -10,26 +10,28 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from textmill.cli import options
-from textmill.cli.output import (
-    describe_metrics,
-    describe_tally,
-    quietly,
-    show,
-    show_json,
-    tell,
-)
+from textmill.cli.output import describe_tally, quietly, show, show_json, tell
 from textmill.cli.result_files import Chunks, writing
+from textmill.corpus.listing import identity
 from textmill.pipeline.config import load_settings
+from textmill.runtime.answers import (
+    CLASSIFY_ROWS,
+    SCORE_ROWS,
+    Answers,
+    Question,
+    Row,
+    Tally,
+    answer,
+)
+from textmill.runtime.batch import answering, sources_in_order
+from textmill.runtime.model import Model, find_version, require_action
+from textmill.schemas.card import ModelCard
 from textmill.schemas.errors import InputError
 from textmill.schemas.records import Record
-from textmill.schemas.settings import Settings, Task
-from textmill.serving.answers import Answers, Row, Tally, answer, columns
-from textmill.serving.batch import answering, sources_in_order
-from textmill.serving.model import Model, find_version, require_task
-from textmill.serving.paths import local_copy
-from textmill.serving.versions import read_card
+from textmill.schemas.settings import Settings
+from textmill.storage.paths import local_copy
 from textmill.text.display import visible
-from textmill.text.readers.listing import identity
+from textmill.workspace.formats import read_card
 
 Output = Annotated[
     Path | None, Option(help="Write a row for each input row, as .jsonl, .csv or .parquet.")
@@ -38,43 +40,41 @@ Output = Annotated[
 
 def score(
     inputs: options.Inputs,
+    given: options.InputOptions,
     output: Output = None,
-    text_column: options.TextColumn = None,
-    unit: options.Unit = None,
-    encoding: options.Encoding = None,
     beam_args: options.BeamArgs = None,
     version: options.Version = None,
     workspace: options.Workspace = options.WORKSPACE,
     as_json: options.Json = False,
 ) -> None:
     """Measure how well the model predicts the input."""
-    model = _find_model(workspace, version, "next-word", "score")
-    settings = _settings(
-        "next-word", text_column, unit or read_card(model).settings.data.unit, encoding
+    model, card = _find_model(workspace, version, SCORE_ROWS)
+    settings = load_settings(
+        None, None, given.overrides(), {"task": card.task, "data.unit": card.unit}
     )
     tally = Tally()
     with ExitStack() as stack:
-        write = output and stack.enter_context(writing(output, columns("next-word")))
-        found = stack.enter_context(_answers(model, inputs, settings, workspace, output, beam_args))
+        write = output and stack.enter_context(writing(output, SCORE_ROWS.columns))
+        found = stack.enter_context(
+            _answers(model, SCORE_ROWS, inputs, settings, workspace, output, beam_args)
+        )
         (write or _discard)(map(tally.add, found))
         if not tally.answered:
             raise InputError("There is no text to score.")
     metrics = tally.metrics()
     if as_json:
         return show_json(metrics | _account(tally, output))
-    show(f"{metrics['tokens']:,} tokens: {describe_metrics(metrics)}")
+    show(f"{metrics['tokens']:,} tokens: {card.task_spec.describe(metrics)}")
     return _tell_account(tally, output)
 
 
 def classify(
+    given: options.InputOptions,
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...")] = None,
     paths: Annotated[
         list[str] | None, Option("--input", help="Classify every record of this input.")
     ] = None,
     output: Output = None,
-    text_column: options.TextColumn = None,
-    unit: options.Unit = None,
-    encoding: options.Encoding = None,
     beam_args: options.BeamArgs = None,
     version: options.Version = None,
     workspace: options.Workspace = options.WORKSPACE,
@@ -83,18 +83,19 @@ def classify(
     """Label texts. An empty row keeps its place, with no label."""
     if bool(texts) == bool(paths):
         raise InputError("Give either texts to classify or --input PATH.")
-    model = _find_model(workspace, version, "classify", "classify")
+    model, card = _find_model(workspace, version, CLASSIFY_ROWS)
     tally, listed = Tally(), {}
     with ExitStack() as stack:
-        write = output and stack.enter_context(writing(output, columns("classify")))
+        write = output and stack.enter_context(writing(output, CLASSIFY_ROWS.columns))
         if paths:
-            settings = _settings("classify", text_column, unit, encoding)
+            settings = load_settings(None, None, given.overrides(), {"task": card.task})
             found = stack.enter_context(
-                _answers(model, paths, settings, workspace, output, beam_args)
+                _answers(model, CLASSIFY_ROWS, paths, settings, workspace, output, beam_args)
             )
         else:
             with quietly():
-                found = list(answer(Model(model), ((None, _record(text)) for text in texts or [])))
+                records = ((None, _record(text)) for text in texts or [])
+                found = list(answer(Model(model), CLASSIFY_ROWS, records))
         chunks = map(tally.add, found)
         if write:
             write(chunks)
@@ -107,16 +108,11 @@ def classify(
     return _tell_account(tally, output)
 
 
-def _find_model(workspace: str, version: int | None, task: Task, command: str) -> Path:
-    """The version's folder. Loading it is left to whoever does the work."""
+def _find_model(workspace: str, version: int | None, question: Question) -> tuple[Path, ModelCard]:
+    """The version's folder and card. Loading it is left to whoever does the work."""
     path = find_version(workspace, version)
-    require_task(read_card(path), task, command)
-    return path
-
-
-def _settings(task: Task, column: str | None, unit: str | None, encoding: str | None) -> Settings:
-    given = options.overrides(None, task, text_column=column, unit=unit, encoding=encoding)
-    return load_settings(None, None, given)
+    require_action(card := read_card(path), question.action)
+    return path, card
 
 
 def _record(text: str) -> Record:
@@ -127,6 +123,7 @@ def _record(text: str) -> Record:
 @contextmanager
 def _answers(
     model: Path,
+    question: Question,
     inputs: list[str],
     settings: Settings,
     workspace: str,
@@ -142,7 +139,7 @@ def _answers(
             raise InputError(f"--output {output}: is also an input. Write it somewhere else.")
         model = stack.enter_context(local_copy(model))
         yield stack.enter_context(
-            answering(model, sources, settings, beam_args or [], bool(output))
+            answering(model, question, sources, settings, beam_args or [], bool(output))
         )
 
 

@@ -14,9 +14,10 @@ from typer import Option
 from textmill.cli import options
 from textmill.cli.output import messages, quietly, show, show_json, tell
 from textmill.schemas.errors import InputError
-from textmill.serving.startup import import_tensorflow
-from textmill.serving.versions import Versions, read_card
-from textmill.serving.workspace import Workspace
+from textmill.workarounds.slow_imports import import_tensorflow
+from textmill.workspace.formats import read_card
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _SECONDS_TO_FINISH = 10

@@ -13,7 +13,6 @@ from typer import Argument, Exit
 from textmill.cli import options
 from textmill.cli.output import (
     describe_counts,
-    describe_metrics,
     describe_tally,
     quietly,
     show,
@@ -22,11 +21,12 @@ from textmill.cli.output import (
     tell,
 )
 from textmill.cli.progress import duration, watching
-from textmill.cli.report import describe_figures
+from textmill.corpus.demo import language_reference
 from textmill.pipeline import config, local
 from textmill.schemas.errors import RejectedError
+from textmill.schemas.metrics import describe_metrics
+from textmill.schemas.registry import TASKS
 from textmill.schemas.summary import RunSummary
-from textmill.text.demo_corpus import language_reference
 
 _DEMO_WORKSPACE = "textmill-demo"
 _DEMO_PREFIXES = ("The return value ", "If the ", "raises an exc")
@@ -35,16 +35,7 @@ _DEMO_PROMPTS = ("The", "If the", "A class")
 
 def run(
     inputs: options.Inputs,
-    task: options.Task = None,
-    recipe: options.Recipe = None,
-    config: options.Config = None,
-    assignments: options.Assignments = None,
-    text_column: options.TextColumn = None,
-    label_column: options.LabelColumn = None,
-    validation: options.Validation = None,
-    test: options.Test = None,
-    unit: options.Unit = None,
-    encoding: options.Encoding = None,
+    given: options.TrainingOptions,
     force: options.Force = False,
     accept: options.Accept = False,
     beam_args: options.BeamArgs = None,
@@ -52,37 +43,26 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Train a model on the input, and push it if it passes the gate."""
-    settings = options.overrides(
-        assignments,
-        task,
-        text_column=text_column,
-        label_column=label_column,
-        validation=validation,
-        test=test,
-        unit=unit,
-        encoding=encoding,
-    )
     with watching() as listener:
         summary = local.run(
             inputs,
             workspace,
-            recipe=recipe,
-            config=config,
-            settings=settings,
+            recipe=given.recipe,
+            config=given.config,
+            settings=given.overrides(),
             force=force,
             accept=accept,
             beam_args=beam_args or [],
             on_event=listener,
         )
     _conclude(summary, as_json)
-    if summary.status == "pushed" and not as_json:
-        command = 'classify "some text"' if "accuracy" in summary.metrics else "generate"
-        _recommend(command, workspace)
+    if summary.status == "pushed" and summary.task and not as_json:
+        _recommend(TASKS[summary.task].example, workspace)
 
 
 def demo(workspace: options.Workspace = _DEMO_WORKSPACE, as_json: options.Json = False) -> None:
     """Train on the prose of Python's language reference, and show what the model does."""
-    from textmill.serving.model import load
+    from textmill.runtime.model import load
 
     with tempfile.TemporaryDirectory() as folder, watching() as listener:
         corpus = Path(folder, "python-reference.txt")
@@ -97,7 +77,7 @@ def demo(workspace: options.Workspace = _DEMO_WORKSPACE, as_json: options.Json =
         samples = [model.generate(prompt, seed=1)[0] for prompt in _DEMO_PROMPTS]
     show("\nSuggestions", "bold")
     show_table(
-        (f"{prefix}…", *(f"{word} {chance:.0%}" for word, chance in found))
+        (f"{prefix}…", *(f"{word} {probability:.0%}" for word, probability in found))
         for prefix, found in suggestions.items()
     )
     show("\nSamples", "bold")
@@ -139,11 +119,11 @@ def _show_summary(summary: RunSummary) -> None:
     else:
         show(f"Nothing was pushed. {serving}".strip(), "bold")
     rows = {}
-    if summary.metrics:
+    if summary.task:
         size = f"{summary.parameters:,} parameters, a vocabulary of {summary.vocabulary_size:,}"
-        rows = {
-            "Test": describe_metrics(summary.metrics),
-            "In use": describe_figures(summary.metrics),
+        shown = TASKS[summary.task].summary
+        rows = {title: describe_metrics(some, summary.metrics) for title, some in shown.items()}
+        rows |= {
             "Model": size,
             "Records": describe_counts(summary.records),
             "Skipped": describe_tally(summary.skipped),

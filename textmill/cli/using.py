@@ -13,9 +13,9 @@ from textmill.cli.output import (
     show_table,
     tell,
 )
+from textmill.runtime.model import load
+from textmill.runtime.word_vectors import WordVectors
 from textmill.schemas.signatures import GENERATE_DEFAULTS as DEFAULTS
-from textmill.serving.model import load
-from textmill.serving.word_vectors import WordVectors
 
 _WORTH_COMPILING = 1_000  # words, in a process that makes one call
 
@@ -68,7 +68,7 @@ def suggest(
     if as_json:
         show_json({"suggestions": [suggestion._asdict() for suggestion in found]})
     elif found:
-        show_table((word, f"{chance:.1%}") for word, chance in found)
+        show_table((word, f"{probability:.1%}") for word, probability in found)
     else:
         tell("No known word begins that way. End the text with a space to ask for the next word.")
 

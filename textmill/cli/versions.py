@@ -6,12 +6,14 @@ from typing import Annotated, Any
 from typer import Argument
 
 from textmill.cli import options
-from textmill.cli.output import describe_metrics, show, show_json, show_table
+from textmill.cli.output import show, show_json, show_table
 from textmill.pipeline.config import flatten
 from textmill.schemas.card import ModelCard
-from textmill.serving.lock import locked
-from textmill.serving.versions import Versions, read_card
-from textmill.serving.workspace import Workspace
+from textmill.schemas.settings import Settings
+from textmill.workspace.formats import read_card
+from textmill.workspace.layout import Workspace
+from textmill.workspace.lock import locked
+from textmill.workspace.versions import Versions
 
 
 def versions(
@@ -55,10 +57,11 @@ def rollback(
 
 
 def _row(card: ModelCard, state: str) -> Iterator[Any]:
-    changed = flatten(card.settings.model_dump(exclude_defaults=True))
+    defaults = dict(flatten(Settings().model_dump(mode="json")))
+    changed = [(key, value) for key, value in flatten(card.settings) if value != defaults.get(key)]
     start = "warm" if card.training.warm_start else "cold"
     yield f"{card.version} {state}"
     yield f"{card.created.astimezone():%Y-%m-%d %H:%M}"
     yield f"{card.corpus.records['train']:,} records ({card.corpus.fingerprint[:8]}), {start} start"
     yield " ".join(f"{key}={value}" for key, value in changed) or "defaults"
-    yield describe_metrics(card.metrics)
+    yield card.task_spec.describe(card.metrics)

@@ -1,1 +1,1 @@
-"""One TFX component a module, and the rules that they apply."""
+"""One TFX component a module."""

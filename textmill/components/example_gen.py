@@ -20,17 +20,21 @@ from tfx.dsl.component.experimental.decorators import component
 from tfx.types import artifact_utils, standard_artifacts
 from tfx.utils import io_utils
 
-from textmill.components.ledger import Ledger
-from textmill.components.masking import count_secrets
-from textmill.components.packs import to_examples
+from textmill.corpus.checks import check_corpus
+from textmill.corpus.discovery import find_sources
+from textmill.corpus.fingerprint import fingerprint
+from textmill.corpus.packs import to_examples
+from textmill.corpus.parts import split_source
+from textmill.corpus.source import Source
+from textmill.corpus.splitting import Entry, Splitter, read_entries
+from textmill.evaluation.ledger import Ledger
 from textmill.schemas.corpus import Corpus
 from textmill.schemas.errors import InputError
 from textmill.schemas.features import record_schema
 from textmill.schemas.records import SPLITS
 from textmill.schemas.settings import Settings
-from textmill.serving.paths import to_path
-from textmill.text.readers import Source, find_sources, fingerprint, split_source
-from textmill.text.splitting import Entry, Splitter, read_entries
+from textmill.storage.paths import to_path
+from textmill.text.masking import count_secrets
 
 _BUCKET_BYTES = 8_000_000  # of input; a worker holds one bucket in memory
 _ENTRIES_AT_ONCE = 20_000
@@ -81,7 +85,7 @@ def example_gen(
         if isinstance(tally := json.loads(line), str):
             raise InputError(tally)
         corpus += Corpus.model_validate(tally)
-    corpus.check(chosen)
+    check_corpus(corpus, chosen)
     to_path(examples.uri, _CORPUS).write_text(corpus.model_dump_json(), encoding="utf-8")
     examples.split_names = artifact_utils.encode_split_names(list(SPLITS))
     io_utils.write_pbtxt_file(f"{schema.uri}/schema.pbtxt", record_schema())

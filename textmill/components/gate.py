@@ -9,19 +9,21 @@ from tfx.dsl.component.experimental.decorators import component
 from tfx.types import standard_artifacts
 from tfx.utils import path_utils
 
-from textmill.components.comparison import compare
 from textmill.components.evaluator import AGAINST_TRIVIAL, read_slices
-from textmill.components.ledger import Ledger
-from textmill.components.packs import read_packs
-from textmill.components.probing import probe
-from textmill.components.rules import judge, limit_copying
-from textmill.components.served_model import read_standing
-from textmill.schemas.report import Exhibits
+from textmill.components.served_model import read_baseline
+from textmill.corpus.packs import read_packs
+from textmill.evaluation.comparison import compare
+from textmill.evaluation.ledger import Ledger
+from textmill.evaluation.rules import judge
+from textmill.report.data import report_only
+from textmill.report.word_map import word_map
+from textmill.schemas.report import SampleOutputs
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Comparison, Decision
-from textmill.serving.paths import to_path
+from textmill.storage.paths import to_path
+from textmill.tasks.task import Task, load_task
 
-_DECISION, _EXHIBITS = "decision.json", "exhibits.json"
+_DECISION, _SAMPLE_OUTPUTS = "decision.json", "sample-outputs.json"
 
 
 @component
@@ -33,20 +35,25 @@ def gate(
     blessing: OutputArtifact[standard_artifacts.ModelBlessing],
     settings: Parameter[str],
 ) -> None:
-    chosen, standing = Settings.model_validate_json(settings), read_standing(served.uri)
+    chosen, baseline = Settings.model_validate_json(settings), read_baseline(served.uri)
+    task = load_task(chosen.task)
     overall, *slices = read_slices(evaluation.uri)
     against_trivial = Comparison.model_validate(overall.metrics[AGAINST_TRIVIAL])
     for one in (overall, *slices):
         del one.metrics[AGAINST_TRIVIAL]
     candidate = tf.saved_model.load(path_utils.serving_model_dir(model.uri))
     against_served = None
-    if standing.compare:
-        against_served = _compare_with_served(examples.uri, candidate, served.uri, chosen)
-    decision = judge(chosen, against_trivial, against_served, standing.served)
-    figures, exhibits = probe(candidate, examples.uri, chosen)
+    if baseline.compare:
+        against_served = _compare_with_served(examples.uri, candidate, served.uri, task)
+    decision = judge(chosen, against_trivial, against_served, baseline.served)
+    figures, by_task = task.try_out(candidate, examples.uri, chosen)
     decision.metrics, decision.slices = overall.metrics | figures, slices
-    decision = limit_copying(decision, chosen)
-    to_path(blessing.uri, _EXHIBITS).write_text(exhibits.model_dump_json(), encoding="utf-8")
+    if decision.passed and (objection := task.objection(decision.metrics, chosen)):
+        decision.passed, decision.reason = False, objection
+    shown = SampleOutputs(by_task=by_task)
+    with report_only():
+        shown.word_map = word_map(candidate)
+    to_path(blessing.uri, _SAMPLE_OUTPUTS).write_text(shown.model_dump_json(), encoding="utf-8")
     to_path(blessing.uri, _DECISION).write_text(decision.model_dump_json(), encoding="utf-8")
     to_path(blessing.uri, "BLESSED" if decision.passed else "NOT_BLESSED").touch()
     blessing.set_int_custom_property("blessed", int(decision.passed))
@@ -56,12 +63,12 @@ def read_decision(blessing: standard_artifacts.ModelBlessing) -> Decision:
     return Decision.model_validate_json(to_path(blessing.uri, _DECISION).read_bytes())
 
 
-def read_exhibits(blessing: standard_artifacts.ModelBlessing) -> Exhibits:
-    return Exhibits.model_validate_json(to_path(blessing.uri, _EXHIBITS).read_bytes())
+def read_sample_outputs(blessing: standard_artifacts.ModelBlessing) -> SampleOutputs:
+    return SampleOutputs.model_validate_json(to_path(blessing.uri, _SAMPLE_OUTPUTS).read_bytes())
 
 
 def _compare_with_served(
-    examples_uri: str, candidate: tf.Module, served_uri: str, settings: Settings
+    examples_uri: str, candidate: tf.Module, served_uri: str, task: Task
 ) -> Comparison:
     """TFMA keeps no record's own score, and cannot leave out what the served model has seen."""
     today, earlier = Ledger.load(to_path(examples_uri)), Ledger.load(to_path(served_uri))
@@ -70,10 +77,8 @@ def _compare_with_served(
     models = [candidate, tf.saved_model.load(path_utils.serving_model_dir(served_uri))]
 
     def costs(model: tf.Module, texts: list[str], labels: list[str]) -> np.ndarray:
-        if settings.task == "classify":
-            found = model.signatures["serving_default"](tf.constant(texts))["label"]
-            return (found != labels).numpy()
-        return model.signatures["score"](tf.constant(texts))["bits"].numpy()
+        outputs = model.signatures[task.signature](tf.constant(texts))
+        return task.costs({name: column.numpy() for name, column in outputs.items()}, labels)
 
     records, total, squares, served_cost = 0, 0.0, 0.0, 0.0
     for pack in read_packs(examples_uri, "test"):
@@ -82,4 +87,4 @@ def _compare_with_served(
             new, old = (costs(model, texts, labels).astype(float) for model in models)
             records, served_cost = records + len(texts), served_cost + old.sum()
             total, squares = total + (new - old).sum(), squares + np.square(new - old).sum()
-    return compare(records, total, squares, records if settings.task == "classify" else served_cost)
+    return compare(records, total, squares, task.cost_scale(records, served_cost))

@@ -11,22 +11,24 @@ from tfx.types import standard_artifacts
 from tfx.utils import path_utils
 
 from textmill.components.example_gen import read_corpus
-from textmill.components.facts import leave_facts
-from textmill.components.gate import read_decision, read_exhibits
-from textmill.components.ledger import Ledger
-from textmill.components.served_model import profile_of, read_standing, unbeaten_mark
+from textmill.components.gate import read_decision, read_sample_outputs
+from textmill.components.served_model import read_baseline
+from textmill.components.statistics_gen import profile_of, training_text
 from textmill.components.trainer import read_training
+from textmill.evaluation.ledger import Ledger
+from textmill.report.data import report_only, save_report_data
+from textmill.runtime.model import Model
 from textmill.schemas import events
 from textmill.schemas.card import ModelCard
 from textmill.schemas.errors import BusyError
 from textmill.schemas.job import TEXTMILL_VERSION
+from textmill.schemas.report import ReportData
 from textmill.schemas.settings import Settings
-from textmill.schemas.summary import RunSummary, Standing
-from textmill.serving.model import Model
-from textmill.serving.paths import remove_tree, to_path
-from textmill.serving.versions import Versions
-from textmill.serving.workspace import Workspace
+from textmill.schemas.summary import Baseline, RunSummary
+from textmill.storage.paths import remove_tree, to_path
 from textmill.text.redaction import redact_name
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
 
 
 @component
@@ -42,53 +44,58 @@ def pusher(
 ) -> None:
     chosen, home = Settings.model_validate_json(settings), Workspace(workspace)
     versions = Versions(home)
-    decision, standing = read_decision(blessing), read_standing(served.uri)
+    decision, baseline = read_decision(blessing), read_baseline(served.uri)
     card = ModelCard(
         textmill_version=TEXTMILL_VERSION,
         version=versions.next_number(),
         created=datetime.now(UTC).replace(microsecond=0),
-        settings=_without_dropped_text(chosen),
-        run_key=standing.run_key,
+        task=chosen.task,
+        unit=chosen.data.unit,
+        cleaning=chosen.cleaning,
+        bidirectional=chosen.model.bidirectional,
+        settings=_without_dropped_text(chosen).model_dump(mode="json"),
+        run_key=baseline.run_key,
         corpus=read_corpus(examples),
         training=read_training(model.uri),
         metrics=decision.metrics,
         shortfall=decision.shortfall,
     )
-    leave_facts(
-        home,
-        statistics,
-        corpus=card.corpus,
-        served=standing.served,
-        training=card.training,
-        decision=decision,
-        exhibits=read_exhibits(blessing),
-    )
+    with report_only():
+        found = ReportData(
+            corpus=card.corpus,
+            text=training_text(statistics),
+            served=baseline.served,
+            training=card.training,
+            decision=decision,
+            sample_outputs=read_sample_outputs(blessing),
+        )
+        save_report_data(home, found)
     if decision.passed:
         ledger = Ledger.load(to_path(examples.uri))
         assert ledger
         with versions.exclusively():
-            _check_unchanged(versions, standing)
+            _check_unchanged(versions, baseline)
             card.version = versions.claim_number()
             # The ledger goes first, so that no version is ever live without one.
-            ledger.save(home.ledgers / str(card.version))
-            profile_of(statistics).save(home.ledgers / str(card.version))
+            ledger.save(home.ledger(card.version))
+            profile_of(statistics).save(home.ledger(card.version))
             candidate = to_path(path_utils.serving_model_dir(model.uri))
             live = versions.push(candidate, card, check=Model)
             versions.prune(chosen.keep.versions)
         pushed_model.set_string_custom_property("pushed_destination", str(live))
         pushed_model.set_string_custom_property("pushed_version", str(card.version))
-    elif standing.served and card.training.outgrown:
-        unbeaten_mark(home, standing.served).write_bytes(b"")
+    elif baseline.served and card.training.outgrown:
+        home.cold_start_rejected(baseline.served.version).write_bytes(b"")
     pushed_model.set_int_custom_property("pushed", int(decision.passed))
-    remove_tree(to_path(standing.checkpoint_path))
+    remove_tree(to_path(baseline.checkpoint_path))
     summary = RunSummary.of(card, "pushed" if decision.passed else "rejected", decision.reason)
     events.emit(events.Ended(summary=summary))
 
 
-def _check_unchanged(versions: Versions, standing: Standing) -> None:
+def _check_unchanged(versions: Versions, baseline: Baseline) -> None:
     """The gate's verdict holds only for what was served when ServedModel looked."""
-    then, now = standing.served.version if standing.served else None, versions.serving()
-    if (then, standing.held_back) != (now, versions.held_back()):
+    then, now = baseline.served.version if baseline.served else None, versions.serving()
+    if (then, baseline.held_back) != (now, versions.held_back()):
         raise BusyError(
             f"Another push or a rollback came during this run, and version {now} is now served. "
             "Nothing was pushed. Run again."

@@ -10,18 +10,19 @@ from tfx.components.trainer.fn_args_utils import FnArgs
 from tfx.proto import trainer_pb2
 from tfx.types import BaseChannel
 
-from textmill.components.ledger import Ledger
-from textmill.components.served_model import read_standing
+from textmill.components.served_model import read_baseline
 from textmill.components.transform import read_vocabulary
+from textmill.evaluation.ledger import Ledger
 from textmill.models.dataset import Dataset
 from textmill.models.fitting import fit
-from textmill.models.sizing import block_values
+from textmill.models.network import network_class
 from textmill.models.warm_start import WarmStart
 from textmill.schemas.card import Training
 from textmill.schemas.errors import RejectedError
 from textmill.schemas.settings import Settings
-from textmill.schemas.summary import Standing
-from textmill.serving.paths import copy_tree, in_bucket, remove_tree, to_path
+from textmill.schemas.summary import Baseline
+from textmill.storage.paths import copy_tree, in_bucket, remove_tree, to_path
+from textmill.tasks.task import load_task
 
 _TRAINING = "training.json"
 
@@ -41,41 +42,47 @@ def trainer(transform: Transform, served: BaseChannel, settings: Settings) -> Tr
 def run_fn(arguments: FnArgs) -> None:
     settings = Settings.model_validate(arguments.custom_config)
     served = to_path(arguments.base_model).parent
-    standing, ledger = read_standing(served), Ledger.load(served)
-    start: WarmStart | str = standing.cold_reason or ""
-    if standing.served and ledger and not standing.cold_reason:
+    baseline, ledger = read_baseline(served), Ledger.load(served)
+    start: WarmStart | str = baseline.cold_reason or ""
+    if baseline.served and ledger and not baseline.cold_reason:
         start = WarmStart(
-            arguments.base_model, standing.served.training, ledger.train, standing.unbeaten
+            arguments.base_model,
+            baseline.served.training,
+            ledger.train,
+            baseline.cold_start_rejected,
         )
+    kind = network_class(settings)
+    vocabulary = read_vocabulary(arguments.transform_graph_path, settings)
+    data = kind.survey(settings, vocabulary, Dataset(arguments.train_files, kind.block_ids))
     try:
-        with _working_folders(standing) as (checkpoints, curves):
+        with _working_folders(baseline) as (checkpoints, curves):
             training = fit(
                 settings,
-                read_vocabulary(arguments.transform_graph_path, settings),
-                Dataset(arguments.train_files, block_values(settings)),
-                Dataset(arguments.eval_files, block_values(settings)),
+                data,
+                Dataset(arguments.eval_files, kind.block_ids),
+                load_task(settings.task).signatures,
                 start,
                 checkpoints,
                 arguments.serving_model_dir,
                 curves,
             )
     except RejectedError:
-        remove_tree(to_path(standing.checkpoint_path))
+        remove_tree(to_path(baseline.checkpoint_path))
         raise
     record = to_path(arguments.serving_model_dir).with_name(_TRAINING)
     record.write_text(training.model_dump_json(), encoding="utf-8")
 
 
 @contextmanager
-def _working_folders(standing: Standing) -> Iterator[tuple[str, str | None]]:
+def _working_folders(baseline: Baseline) -> Iterator[tuple[str, str | None]]:
     """For checkpoints and curves. They are rewritten every few seconds, so not in a bucket."""
-    if not in_bucket(to_path(standing.checkpoint_path)):
-        yield standing.checkpoint_path, standing.tensorboard_path
+    if not in_bucket(to_path(baseline.checkpoint_path)):
+        yield baseline.checkpoint_path, baseline.tensorboard_path
         return
     with TemporaryDirectory() as checkpoints, TemporaryDirectory() as curves:
         yield checkpoints, curves
-        if standing.tensorboard_path:
-            copy_tree(Path(curves), to_path(standing.tensorboard_path))
+        if baseline.tensorboard_path:
+            copy_tree(Path(curves), to_path(baseline.tensorboard_path))
 
 
 def read_training(model_uri: str) -> Training:

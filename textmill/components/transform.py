@@ -6,18 +6,17 @@ from tfx.components import Transform
 from tfx.proto import transform_pb2
 from tfx.types import BaseChannel
 
+from textmill.models.network import network_class
 from textmill.schemas import features
 from textmill.schemas.settings import Settings
-from textmill.text import ngrams, ragged
+from textmill.text import ragged
 from textmill.text.marks import ATTACHED, MASKED, RESERVED, UNKNOWN
-from textmill.text.tokenizer import shorten, tokenize
+from textmill.text.tokenization import shorten, tokenize
 from textmill.text.tracing import traced_once
 from textmill.text.vocabulary import Vocabulary
+from textmill.workarounds.tft_vocabulary import escape_line_breaks, read_vocabulary_file
 
 _VOCABULARY, _COUNTS, _ATTACHED_COUNTS = "vocabulary", "counts", "attached_counts"
-# tft's text format drops a line break, and its other format takes a second to load each time.
-_LINE_BREAK = MASKED + "n"
-_STAND_IN = b"49d0cd50-04bb-48c0-bc6f-5b575dce351a"  # what tft writes in an empty vocabulary
 
 
 def transform(examples: BaseChannel, schema: BaseChannel, settings: Settings) -> Transform:
@@ -39,25 +38,14 @@ def transform(examples: BaseChannel, schema: BaseChannel, settings: Settings) ->
 def preprocessing_fn(inputs: dict[str, tf.RaggedTensor], custom_config: dict) -> dict:
     """Each input and output is [packs, (values)]."""
     settings, packs = Settings.model_validate(custom_config), inputs[features.TEXT]
-
-    def by_pack(records: tf.RaggedTensor) -> tf.RaggedTensor:
-        return ragged.merge(packs, tf.cast(records, tf.int64))
-
-    outputs = {name: inputs[name] for name in (features.KEY, features.LABEL)}
-    if settings.network == "ngrams":
-        ids = ngrams.hashed_ngrams(packs.values, settings)
-    elif settings.task == "classify":
-        ids = ngrams.at_least_one(_token_ids(packs.values, settings))
-    else:
-        # Laid end to end, a record's targets shifted by one are its inputs.
-        words = _token_ids(packs.values, settings)
-        ids = ngrams.before_boundary(words)
-        if settings.model.bidirectional:
-            windows = ngrams.prefix_windows(ngrams.after_boundary(words), settings.model.context)
-            flat = ragged.cut(tf.reshape(windows, [-1]), ids.row_splits * settings.model.context)
-            outputs[features.PREFIXES] = by_pack(flat)
-    counts = packs.with_values(ids.row_lengths())
-    return outputs | {features.IDS: by_pack(ids), features.COUNTS: counts}
+    by_record = network_class(settings).features(
+        packs.values, settings, lambda texts: _token_ids(texts, settings)
+    )
+    return {
+        **{name: inputs[name] for name in (features.KEY, features.LABEL)},
+        **{name: ragged.merge(packs, tf.cast(rows, tf.int64)) for name, rows in by_record.items()},
+        features.COUNTS: packs.with_values(by_record[features.IDS].row_lengths()),
+    }
 
 
 @traced_once
@@ -70,7 +58,7 @@ def _tokens(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
 def _token_ids(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
     tokens = _tokens(texts, settings)
     distinct, positions, counts = tf.unique_with_counts(tokens.values, tf.int64)
-    distinct = tf.where(distinct == "\n", _LINE_BREAK, distinct)
+    distinct = escape_line_breaks(distinct)
     limits = {
         "top_k": settings.text.vocabulary_size,
         "frequency_threshold": settings.text.min_count,
@@ -96,17 +84,15 @@ def _gather(tokens: tf.Tensor, counts: tf.Tensor, name: str, **options: int) -> 
 def read_vocabulary(transform_graph: str, settings: Settings) -> Vocabulary:
     def read(name: str) -> list[str]:
         path = tft.TFTransformOutput(transform_graph).vocabulary_file_by_name(name)
-        with tf.io.gfile.GFile(path, "rb") as file:
-            lines = file.read().split(b"\n")[:-1]
-        return [line.decode().replace(_LINE_BREAK, "\n") for line in lines if _STAND_IN not in line]
+        return (
+            read_vocabulary_file(path) if path else []
+        )  # a network of hashed features asks for none
 
     def counts(name: str) -> dict[str, int]:
         return {token: int(n) for n, token in (line.split(" ", 1) for line in read(name))}
 
-    if settings.network == "ngrams":
-        return Vocabulary([], settings.text.tokenizer)
     attached = []
     if settings.text.morphemes:
         times_attached = counts(_ATTACHED_COUNTS)
         attached = [t for t, n in counts(_COUNTS).items() if times_attached.get(t, 0) > n / 2]
-    return Vocabulary(read(_VOCABULARY), settings.text.tokenizer, attached)
+    return Vocabulary(read(_VOCABULARY), settings.tokenizer, attached)

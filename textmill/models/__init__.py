@@ -1,1 +1,1 @@
-"""Networks, their training and their export. Nothing here knows TFX or Beam."""
+"""Networks, their training and their export. Nothing here knows a task, TFX or Beam."""

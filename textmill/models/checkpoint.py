@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import tensorflow as tf
 from pydantic import BaseModel
 
-from textmill.schemas.card import Measurement
+from textmill.schemas.card import CurvePoint
 
 SHORTEST_INTERVAL = 5.0  # seconds
 _LARGEST_SHARE = 0.03  # of training time
@@ -20,10 +20,10 @@ class Position(BaseModel):
     steps: int = 0
     targets: float = 0
     seconds: float = 0
-    sums: list[float] = [0, 0, 0]  # the batches' totals since the last measurement
-    history: list[Measurement] = []
+    sums: list[float] = [0, 0, 0]  # the batches' totals since the last point of the curve
+    history: list[CurvePoint] = []
     best_loss: float | None = None
-    measurements_since_best: int = 0
+    validations_since_best: int = 0
 
 
 class Checkpoint:

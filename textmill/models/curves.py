@@ -5,9 +5,9 @@ from functools import cache
 
 import tensorflow as tf
 
-from textmill.schemas.card import Measurement
+from textmill.schemas.card import CurvePoint
 
-CurveWriter = Callable[[Measurement, int], None]  # a point, and the step at which it was measured
+CurveWriter = Callable[[CurvePoint, int], None]  # a point, and the step at which it was measured
 
 
 def curve_writer(folder: str | None) -> CurveWriter:
@@ -17,7 +17,7 @@ def curve_writer(folder: str | None) -> CurveWriter:
     def writer(split: str) -> tf.summary.SummaryWriter:
         return tf.summary.create_file_writer(f"{folder}/{split}")
 
-    def write(point: Measurement, step: int) -> None:
+    def write(point: CurvePoint, step: int) -> None:
         for split, loss, accuracy in [
             ("train", point.loss, point.accuracy),
             ("validation", point.validation_loss, point.validation_accuracy),

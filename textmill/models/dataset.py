@@ -59,8 +59,8 @@ def _parse(example: tf.Tensor) -> dict[str, tf.Tensor]:
 
 
 class Dataset:
-    def __init__(self, patterns: Sequence[str], block_values: int) -> None:
-        self._block_values = block_values
+    def __init__(self, patterns: Sequence[str], block_ids: int) -> None:
+        self._block_ids = block_ids
         self._files = sorted(path for pattern in patterns for path in tf.io.gfile.glob(pattern))
         self._whole: Block | None = None
 
@@ -89,7 +89,7 @@ class Dataset:
         packs: list[dict[str, np.ndarray]] = []
         size = 0
         for pack in examples.shuffle(_SHUFFLED_PACKS, seed).map(_parse, 2).as_numpy_iterator():
-            if size >= self._block_values:
+            if size >= self._block_ids:
                 yield Block.of(packs), False
                 packs, size = [], 0
             packs.append(pack)

@@ -13,7 +13,7 @@ _CPU_FEATURES = Path("/proc/cpuinfo")
 _FIRST_WITH_TENSOR_CORES = (7, 0)  # on earlier GPUs float16 is no faster
 
 
-class Engine(NamedTuple):
+class DevicePolicy(NamedTuple):
     dtype: str  # Keras's policy for the layers; weights are float32 under each
     cudnn: bool
     devices: tuple[str, ...] = ("CPU:0",)
@@ -29,12 +29,12 @@ class Engine(NamedTuple):
         return kind if len(self.devices) == 1 else f"{len(self.devices)} {kind}s"
 
 
-PORTABLE = Engine("float32", cudnn=False)  # a graph traced with cuDNN would not load on a CPU
+PORTABLE = DevicePolicy("float32", cudnn=False)  # a graph traced with cuDNN would not load on a CPU
 
 
-def training_engine(settings: Settings) -> Engine:
+def training_policy(settings: Settings) -> DevicePolicy:
     wanted = settings.training
-    if settings.network == "ngrams":  # it only looks rows up, and multiplies no matrices
+    if not settings.network_spec.uses_gpu:
         return PORTABLE
     gpus = tf.config.list_physical_devices("GPU")[: 0 if wanted.device == "cpu" else wanted.gpus]
     if (wanted.device == "gpu" or wanted.gpus > 1) and len(gpus) < wanted.gpus:
@@ -47,8 +47,8 @@ def training_engine(settings: Settings) -> Engine:
         details = map(tf.config.experimental.get_device_details, gpus)
         oldest = min(found.get("compute_capability", (0, 0)) for found in details)
         dtype = "mixed_float16" if oldest >= _FIRST_WITH_TENSOR_CORES else "float32"
-        return Engine(dtype, cudnn=True, devices=tuple(f"GPU:{n}" for n in range(len(gpus))))
+        return DevicePolicy(dtype, cudnn=True, devices=tuple(f"GPU:{n}" for n in range(len(gpus))))
     # Without these instructions bfloat16 is emulated, and slower than float32.
     if _CPU_FEATURES.exists() and re.search(r"\b(avx512|amx)_bf16\b", _CPU_FEATURES.read_text()):
-        return Engine("mixed_bfloat16", cudnn=False)
+        return DevicePolicy("mixed_bfloat16", cudnn=False)
     return PORTABLE

@@ -32,17 +32,12 @@ def in_length_groups(
     function: Callable[[tf.RaggedTensor], tf.Tensor], rows: tf.RaggedTensor, columns: int
 ) -> tf.Tensor:
     """`function(rows)`, computed on groups of rows of similar length: [rows, columns]."""
-
-    def grouped() -> tf.Tensor:
-        lengths = tf.cast(rows.row_lengths(), tf.int32)
-        order = tf.argsort(lengths, direction="DESCENDING")
-        results = in_pieces(
-            lambda start, stop: function(tf.gather(rows, order[start:stop])),
-            tf.size(order),
-            lambda start: 1 + _GROUP_TOKENS // (1 + lengths[order[start]]),
-            columns,
-        )
-        return tf.gather(results, tf.math.invert_permutation(order))
-
-    # One row is the usual request, and it needs no sorting and no loop.
-    return tf.cond(rows.nrows() == 1, lambda: function(rows), grouped)
+    lengths = tf.cast(rows.row_lengths(), tf.int32)
+    order = tf.argsort(lengths, direction="DESCENDING")
+    results = in_pieces(
+        lambda start, stop: function(tf.gather(rows, order[start:stop])),
+        tf.size(order),
+        lambda start: 1 + _GROUP_TOKENS // (1 + lengths[order[start]]),
+        columns,
+    )
+    return tf.gather(results, tf.math.invert_permutation(order))

@@ -28,7 +28,7 @@ class FastLSTM(keras.layers.LSTM):
             outputs, state = self._in_one_op(by_step, mask, *initial_state)
         return state[0], tf.transpose(outputs, [1, 0, 2]), state
 
-    def _unrolled(self, by_step: tf.Tensor, output: tf.Tensor, memory: tf.Tensor) -> tuple:
+    def _unrolled(self, by_step: tf.Tensor, hidden: tf.Tensor, cell: tf.Tensor) -> tuple:
         """Only the recurrent product has to wait for the step before.
 
         The others happen once for all steps, in large products that a CPU does far better.
@@ -36,12 +36,12 @@ class FastLSTM(keras.layers.LSTM):
         steps = by_step.shape[0]
         kernel, recurrent_kernel, bias = (tf.cast(w.value, by_step.dtype) for w in self.weights)
         projected = tf.nn.bias_add(tf.reshape(by_step, [-1, kernel.shape[0]]) @ kernel, bias)
-        outputs, memory = _recur(projected, recurrent_kernel, output, memory, steps)
+        outputs, cell = _recur(projected, recurrent_kernel, hidden, cell, steps)
         outputs = tf.reshape(outputs, [steps, -1, self.units])
-        return outputs, [outputs[-1], memory]
+        return outputs, [outputs[-1], cell]
 
     def _in_one_op(
-        self, by_step: tf.Tensor, mask: Any, output: tf.Tensor, memory: tf.Tensor
+        self, by_step: tf.Tensor, mask: Any, hidden: tf.Tensor, cell: tf.Tensor
     ) -> tuple:
         """Any number of steps in one op, which knows only float32 and whose gradient is wrong."""
         kernel, recurrent_kernel, bias = (tf.cast(w.value, tf.float32) for w in self.weights)
@@ -49,8 +49,8 @@ class FastLSTM(keras.layers.LSTM):
         found = tf.raw_ops.BlockLSTMV2(
             seq_len_max=tf.shape(by_step, tf.int64)[0],
             x=tf.cast(by_step, tf.float32),
-            cs_prev=tf.cast(memory, tf.float32),
-            h_prev=tf.cast(output, tf.float32),
+            cs_prev=tf.cast(cell, tf.float32),
+            h_prev=tf.cast(hidden, tf.float32),
             w=tf.concat([kernel, recurrent_kernel], 0),
             wci=no_peephole,
             wcf=no_peephole,
@@ -66,25 +66,26 @@ class FastLSTM(keras.layers.LSTM):
 
 
 @fused
-def _gates(projected: tf.Tensor, recurrent: tf.Tensor, memory: tf.Tensor) -> tuple:
+def _gates(projected: tf.Tensor, recurrent: tf.Tensor, cell: tf.Tensor) -> tuple:
     scores = tf.cast(projected, tf.float32) + tf.cast(recurrent, tf.float32)
-    enter, forget, new, show = tf.split(scores, 4, axis=1)
-    after = tf.sigmoid(forget) * tf.cast(memory, tf.float32) + tf.sigmoid(enter) * tf.tanh(new)
-    return tf.cast(tf.sigmoid(show) * tf.tanh(after), memory.dtype), tf.cast(after, memory.dtype)
+    input_gate, forget_gate, cell_gate, output_gate = tf.split(scores, 4, axis=1)
+    kept = tf.sigmoid(forget_gate) * tf.cast(cell, tf.float32)
+    after = kept + tf.sigmoid(input_gate) * tf.tanh(cell_gate)
+    return tf.cast(tf.sigmoid(output_gate) * tf.tanh(after), cell.dtype), tf.cast(after, cell.dtype)
 
 
 def _recur(
-    projected: tf.Tensor, kernel: tf.Tensor, output: tf.Tensor, memory: tf.Tensor, steps: int
+    projected: tf.Tensor, kernel: tf.Tensor, hidden: tf.Tensor, cell: tf.Tensor, steps: int
 ) -> tuple[tf.Tensor, tf.Tensor]:
-    """[steps * rows, 4 * width] to [steps * rows, width], and the last memory."""
+    """[steps * rows, 4 * width] to [steps * rows, width], and the last cell state."""
 
     @tf.custom_gradient
     def run(projected: tf.Tensor, kernel: tf.Tensor) -> tuple:
-        parts, outputs, last_memory = tf.split(projected, steps), [output], memory
+        parts, outputs, last_cell = tf.split(projected, steps), [hidden], cell
         for part in parts:
-            last_output, last_memory = _gates(part, outputs[-1] @ kernel, last_memory)
-            outputs.append(last_output)
-        results = [tf.concat(outputs[1:], 0), last_memory]
+            last_hidden, last_cell = _gates(part, outputs[-1] @ kernel, last_cell)
+            outputs.append(last_hidden)
+        results = [tf.concat(outputs[1:], 0), last_cell]
 
         def gradients(*upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
             of_projected = tf.concat(tf.gradients(results, parts, list(upstream)), 0)

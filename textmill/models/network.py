@@ -1,20 +1,27 @@
-"""What the training loop needs from a network."""
+"""What a network must provide, from the features that it reads to its loss."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from textmill.models.dataset import Block
-from textmill.models.device import Engine
+from textmill.models.dataset import Block, Dataset
+from textmill.models.device import DevicePolicy
 from textmill.models.lstm import FastLSTM
 from textmill.schemas.card import Architecture, Schedule
 from textmill.schemas.settings import Settings
+from textmill.text.marks import UNKNOWN
+from textmill.text.vocabulary import Vocabulary
 
 Batch = dict[str, Any]
 State = list[tf.Tensor]
+TokenIds = Callable[[tf.Tensor], tf.RaggedTensor]  # texts to the ids of their tokens
+
+_RECURRENT_LAYERS = {"lstm": FastLSTM, "gru": keras.layers.GRU}
 
 
 class Totals(NamedTuple):
@@ -36,17 +43,91 @@ def cross_entropy(logits: tf.Tensor, answers: tf.Tensor, weights: tf.Tensor) -> 
     )
 
 
-class Network(keras.Layer):
-    """A network knows how to batch its records and what its loss is."""
+@dataclass(frozen=True)
+class TrainingData:
+    """The training split, and what one pass over it found."""
 
-    def __init__(self, settings: Settings, architecture: Architecture, engine: Engine) -> None:
-        super().__init__(dtype=engine.dtype)
-        self.engine = engine
+    dataset: Dataset
+    vocabulary: Vocabulary
+    tokens: list
+    """What each row of the network's tables stands for, after the reserved ones."""
+    targets: int
+    classes: list[str] = field(default_factory=list)
+    counts: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    """How often each id is a target."""
+
+
+def network_class(settings: Settings) -> type["Network"]:
+    return resolve_name(settings.network_spec.path)
+
+
+class Network(keras.Layer):
+    block_ids = 4_000_000
+    """Ids in memory at once."""
+    validation_ids = 4_000_000
+    """The size of the sample that training is validated on."""
+
+    @classmethod
+    def features(
+        cls, texts: tf.Tensor, settings: Settings, token_ids: TokenIds
+    ) -> dict[str, tf.RaggedTensor]:
+        """What Transform makes of each record. `features.IDS` must be among them."""
+        raise NotImplementedError
+
+    @classmethod
+    def survey(cls, settings: Settings, vocabulary: Vocabulary, train: Dataset) -> TrainingData:
+        raise NotImplementedError
+
+    @classmethod
+    def defaults(cls, settings: Settings, data: TrainingData) -> dict[str, Any]:
+        """Every field of `Architecture` and `Schedule`, for a corpus of this size."""
+        raise NotImplementedError
+
+    @classmethod
+    def size(cls, settings: Settings, data: TrainingData) -> tuple[Architecture, Schedule]:
+        chosen = cls.defaults(settings, data)
+        for section in (settings.model, settings.training):
+            chosen |= section.model_dump(exclude_none=True)
+        return Architecture.model_validate(chosen), Schedule.model_validate(chosen)
+
+    def __init__(
+        self,
+        settings: Settings,
+        architecture: Architecture,
+        schedule: Schedule,
+        policy: DevicePolicy,
+        data: TrainingData,
+    ) -> None:
+        super().__init__(dtype=policy.dtype, name="network")
+        self.policy = policy
         self.strategy = tf.distribute.get_strategy()  # the one in whose scope it is built
         self.settings = settings
         self.architecture = architecture
-        self.dropout = keras.layers.Dropout(architecture.dropout, dtype=engine.dtype)
-        self.built = True  # subclasses build their parts as they make them
+        self.dropout = keras.layers.Dropout(architecture.dropout, dtype=policy.dtype)
+        self.build_weights(data, schedule)
+        self.built = True
+
+    def build_weights(self, data: TrainingData, schedule: Schedule) -> None:
+        """Each weight and layer needs a name of its own, by which a warm start finds it."""
+        raise NotImplementedError
+
+    def named_weights(self) -> dict[str, keras.Variable]:
+        return {weight.path: weight for weight in self.trainable_weights}
+
+    def carry_over(self, stored: Mapping[str, np.ndarray], rows: np.ndarray) -> None:
+        """Take an earlier model's weights. `rows` has each id's row there, or -1 for a new word."""
+        is_new, tables = rows < 0, {table.path for table in self.tables().values()}
+        for name, weight in self.named_weights().items():
+            if name not in stored:  # that model had no such part
+                continue
+            values = stored[name]
+            if name in tables:
+                # Until today a new word was the unknown word. It starts there, but rarer.
+                values = values[np.where(is_new, UNKNOWN, rows)]
+                if values.ndim == 1:
+                    fresh = weight.numpy()
+                    values[is_new] += fresh[is_new] - fresh[UNKNOWN]
+            weight.assign(values)
 
     def add_table(self, name: str, shape: tuple[int, ...], spread: float) -> keras.Variable:
         """A weight with a row for each token, of which a step reads and updates only a few."""
@@ -58,16 +139,16 @@ class Network(keras.Layer):
         source = table.value if training else tf.convert_to_tensor(table.value)
         return tf.cast(tf.gather(source, ids), self.compute_dtype)
 
-    def dense(self, inputs: int, outputs: int, **options: Any) -> keras.layers.Dense:
-        layer = keras.layers.Dense(outputs, dtype=self.dtype_policy, **options)
+    def dense(self, name: str, inputs: int, outputs: int, **options: Any) -> keras.layers.Dense:
+        layer = keras.layers.Dense(outputs, name=name, dtype=self.dtype_policy, **options)
         layer.build((None, inputs))
         return layer
 
-    def recurrent(self, inputs: int, width: int, **options: Any) -> keras.layers.RNN:
-        kind = keras.layers.GRU if self.settings.network == "gru" else FastLSTM
+    def recurrent(self, name: str, inputs: int, width: int, **options: Any) -> keras.layers.RNN:
+        kind = _RECURRENT_LAYERS[self.settings.network]
         # Keras's defaults meet cuDNN's conditions.
-        use_cudnn = "auto" if self.engine.cudnn else False
-        layer = kind(width, use_cudnn=use_cudnn, dtype=self.dtype_policy, **options)
+        use_cudnn = "auto" if self.policy.cudnn else False
+        layer = kind(width, name=name, use_cudnn=use_cudnn, dtype=self.dtype_policy, **options)
         layer.build((None, None, inputs))
         return layer
 
@@ -93,5 +174,6 @@ class Network(keras.Layer):
         """What carries from one training batch to the next."""
         return []
 
-    def measure(self, batch: Batch, state: State, training: bool) -> tuple[Totals, State]:
+    def evaluate(self, batch: Batch, state: State, training: bool) -> tuple[Totals, State]:
+        """The batch's loss, and the state for the next."""
         raise NotImplementedError

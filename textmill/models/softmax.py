@@ -18,11 +18,11 @@ class WordSampler(keras.Layer):
         super().__init__(dtype="float32")
         self._head = int(samples * _ALWAYS_SCORED)
         self._draws = samples - self._head
-        chances = np.maximum(counts[self._head :], 1) ** _FLATTENING
-        chances /= chances.sum()
-        self._cumulative = np.cumsum(chances)[:-1].astype(np.float32)
+        probabilities = np.maximum(counts[self._head :], 1) ** _FLATTENING
+        probabilities /= probabilities.sum()
+        self._cumulative = np.cumsum(probabilities)[:-1].astype(np.float32)
         # Less the log of how often a word is expected, the sum estimates the true denominator.
-        expected = np.concatenate([np.ones(self._head), chances * self._draws])
+        expected = np.concatenate([np.ones(self._head), probabilities * self._draws])
         self._corrections = -np.log(expected).astype(np.float32)
         self._corrections[PADDING] = -np.inf
         self.seeds = keras.random.SeedGenerator()
@@ -40,7 +40,7 @@ class WordSampler(keras.Layer):
 
 @fused
 def sampled_totals(
-    known: tf.Tensor,  # [targets, width]
+    hidden: tf.Tensor,  # [targets, width]
     own_rows: tf.Tensor,  # of the output table
     own_bias: tf.Tensor,
     others: tf.Tensor,  # [targets, samples]
@@ -49,7 +49,7 @@ def sampled_totals(
     words: tf.Tensor,
 ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     """The sums of loss, hits and targets."""
-    own = tf.reduce_sum(tf.cast(known, tf.float32) * tf.cast(own_rows, tf.float32), 1) + own_bias
+    own = tf.reduce_sum(tf.cast(hidden, tf.float32) * tf.cast(own_rows, tf.float32), 1) + own_bias
     others = tf.cast(others, tf.float32) + offsets
     others = tf.where(targets[:, None] == words, -1e9, others)  # the target counts once
     best = tf.stop_gradient(tf.maximum(own, tf.reduce_max(others, axis=1)))

@@ -51,7 +51,7 @@ class Step:
         self, batch: Batch, state: State, rows: tf.Tensor, factor: tf.Tensor
     ) -> tuple[tf.Tensor, list, State]:
         with tf.GradientTape() as tape:
-            totals, state = self._network.measure(batch, state, training=True)
+            totals, state = self._network.evaluate(batch, state, training=True)
             totals = tf.stack(totals) * tf.cast(rows > 0, tf.float32)
             loss = totals[0] * factor
         return totals, tape.gradient(loss, self.weights), [part[:rows] for part in state]

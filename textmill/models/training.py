@@ -14,11 +14,11 @@ from textmill.models.dataset import Block
 from textmill.models.network import Batch, Network
 from textmill.models.step import Step
 from textmill.schemas import events
-from textmill.schemas.card import Measurement, Schedule
+from textmill.schemas.card import CurvePoint, Schedule
 from textmill.schemas.errors import RejectedError
 
 _WARM_UP_STEPS = 30
-_MOST_STEPS_UNMEASURED = 2_000
+_MOST_STEPS_UNVALIDATED = 2_000
 _POINTS_OF_ONE_EPOCH = 5
 _PROGRESS_INTERVAL = 0.25  # seconds
 
@@ -49,7 +49,7 @@ class TrainingLoop:
         self._checkpoint = Checkpoint(checkpoint_path, everything + step.variables)
         self._at = self._checkpoint.restore()
         self._learn = tf.function(step, reduce_retracing=True, autograph=False)
-        self._judge = tf.function(network.measure, reduce_retracing=True, autograph=False)
+        self._evaluate = tf.function(network.evaluate, reduce_retracing=True, autograph=False)
 
     def run(self, write: CurveWriter = lambda point, step: None) -> Position:
         """Train, leave the best weights in the network, and say how far it went."""
@@ -64,14 +64,14 @@ class TrainingLoop:
                 if at.seconds - reported > _PROGRESS_INTERVAL:
                     reported = at.seconds
                     self._report()
-                if at.batch % _MOST_STEPS_UNMEASURED == 0:
-                    self._measure(write)
+                if at.batch % _MOST_STEPS_UNVALIDATED == 0:
+                    self._record_point(write)
                 elif self._curve_needs_a_point():
-                    self._measure(write, validate=False)
+                    self._record_point(write, validate=False)
                 self._checkpoint.save_if_due(at)
                 if self._should_stop():
                     break
-            self._measure(write)
+            self._record_point(write)
             at.epoch, at.batch = at.epoch + 1, 0
         if at.best_loss is not None:
             for weight, best in zip(self._weights, self._best, strict=True):
@@ -97,7 +97,7 @@ class TrainingLoop:
         return (
             at.steps >= (settings.max_steps or math.inf)
             or at.seconds / 60 >= (settings.max_minutes or math.inf)
-            or at.measurements_since_best >= settings.patience
+            or at.validations_since_best >= settings.patience
         )
 
     def _learning_rate(self) -> float:
@@ -128,12 +128,12 @@ class TrainingLoop:
         due = (len(self._at.history) + 1) / _POINTS_OF_ONE_EPOCH
         return self._schedule.epochs == 1 and due <= self._share_done() < 1
 
-    def _measure(self, write: CurveWriter, validate: bool = True) -> None:
+    def _record_point(self, write: CurveWriter, validate: bool = True) -> None:
         at = self._at
         loss, correct, targets = at.sums
         if not targets:
             return
-        point = Measurement(
+        point = CurvePoint(
             epoch=round(at.targets / self._epoch_targets, 3),
             loss=loss / targets,
             accuracy=correct / targets,
@@ -145,16 +145,16 @@ class TrainingLoop:
         write(point, at.steps)
         if point.validation_loss is None or not self._keep_best:
             return
-        at.measurements_since_best += 1
+        at.validations_since_best += 1
         if point.validation_loss < (math.inf if at.best_loss is None else at.best_loss):
-            at.best_loss, at.measurements_since_best = point.validation_loss, 0
+            at.best_loss, at.validations_since_best = point.validation_loss, 0
             for best, weight in zip(self._best, self._weights, strict=True):
                 best.assign(weight)
 
     def _validate(self, validation: Block) -> tuple[float, float]:
         state, sums = self._network.fresh_state(self._schedule.batch_size), np.zeros(3)
         for batch in self._network.batches(validation, self._schedule, np.random.default_rng(0)):
-            totals, state = self._judge(batch, state, training=False)
+            totals, state = self._evaluate(batch, state, training=False)
             sums += np.array(totals)
         loss, correct, targets = sums.tolist()
         return loss / max(targets, 1), correct / max(targets, 1)

@@ -9,7 +9,7 @@ import tensorflow as tf
 from textmill.models.dataset import Block, Dataset
 from textmill.models.network import Network
 from textmill.schemas.card import Schedule, Training
-from textmill.text.marks import RESERVED, UNKNOWN
+from textmill.text.marks import RESERVED
 
 _MOST_GROWTH = 1.5  # since the last cold start
 _MOST_WORDS_LOST = 0.05
@@ -20,16 +20,20 @@ _RATE = 0.45  # of a cold start's learning rate
 
 class WarmStart:
     def __init__(
-        self, path: str, served: Training, trained_keys: np.ndarray, unbeaten: bool = False
+        self,
+        path: str,
+        served: Training,
+        trained_keys: np.ndarray,
+        cold_start_rejected: bool = False,
     ) -> None:
-        self.served, self.unbeaten = served, unbeaten
+        self.served, self.cold_start_rejected = served, cold_start_rejected
         self._model = tf.saved_model.load(path)
         self._tokens = self._model.tokens.numpy().tolist()
         self._trained_keys = trained_keys
 
     def outgrown(self, tokens: list, targets: int) -> str | None:
         """What of the served model has become too small for today's corpus."""
-        if self.unbeaten:  # or every night would start cold and be rejected
+        if self.cold_start_rejected:  # or every night would start cold and be rejected
             return None
         if targets > _MOST_GROWTH * self.served.targets_at_cold_start:
             return "the model"
@@ -40,18 +44,9 @@ class WarmStart:
     def copy_weights(self, network: Network, tokens: list) -> None:
         """Each old word keeps its own rows, whatever its id is now."""
         old_ids = {token: RESERVED + rank for rank, token in enumerate(self._tokens)}
-        sources = np.array([*range(RESERVED), *(old_ids.get(t, -1) for t in tokens)])
-        is_new = sources < 0
-        tables = {id(table) for table in network.tables().values()}
-        for weight, old in zip(network.trainable_weights, self._model.weights, strict=True):
-            values = old.numpy()
-            if id(weight) in tables:
-                # Until today a new word was the unknown word. It starts there, but rarer.
-                values = values[np.where(is_new, UNKNOWN, sources)]
-                if values.ndim == 1:
-                    fresh = weight.numpy()
-                    values[is_new] += fresh[is_new] - fresh[UNKNOWN]
-            weight.assign(values)
+        rows = np.array([*range(RESERVED), *(old_ids.get(token, -1) for token in tokens)])
+        stored = zip(self.served.weights, self._model.weights, strict=True)
+        network.carry_over({name: weight.numpy() for name, weight in stored}, rows)
 
     def plan(
         self, train: Dataset, cold: Schedule

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from textmill.pipeline.config import load_settings
 from textmill.schemas.job import DEFAULT_WORKSPACE, Job
-from textmill.serving.workspace import Workspace
+from textmill.workspace.layout import Workspace
 
 if TYPE_CHECKING:
     from tfx.orchestration.pipeline import Pipeline

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
+from textmill.runtime.beam_options import LOCAL_RUNNER, parse, validate
 from textmill.schemas.errors import InputError
 from textmill.schemas.job import Job
-from textmill.serving.beam_options import LOCAL_RUNNER, parse, validate
-from textmill.text.readers.storage import GCS
+from textmill.storage.filesystem import GCS
+from textmill.workarounds.tfdv_import import IMPORT_TFX_FIRST
 
 # With no image named, TFX packages itself for remote workers before every Beam job.
 _NO_IMAGE = "unused"
 _COMMON = [
-    "--beam_plugin=tfx",  # imported first: it stands in for a module that older TFDV wheels import
+    IMPORT_TFX_FIRST,
     "--no_pipeline_type_check",  # of TFX's own transforms, again in every run
     "--no_save_main_session",  # Dataflow would pickle whatever program started the pipeline
 ]

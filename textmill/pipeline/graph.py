@@ -9,9 +9,7 @@ import uuid
 from pathlib import Path
 from typing import NamedTuple
 
-import tfx  # noqa: F401  # first: it stands in for a module that older TFDV wheels import
-from tensorflow_data_validation import StatsOptions
-from tfx.components import ExampleValidator, StatisticsGen
+from tfx.components import ExampleValidator
 from tfx.dsl.components.base.base_component import BaseComponent
 from tfx.orchestration.data_types import RuntimeParameter
 from tfx.orchestration.metadata import sqlite_metadata_connection_config
@@ -22,10 +20,10 @@ from textmill.components.example_gen import example_gen
 from textmill.components.gate import gate
 from textmill.components.pusher import pusher
 from textmill.components.served_model import served_model
+from textmill.components.statistics_gen import statistics_gen
 from textmill.components.trainer import trainer
 from textmill.components.transform import transform
 from textmill.pipeline.engines import beam_options
-from textmill.schemas import features
 from textmill.schemas.job import Job
 from textmill.schemas.settings import Settings
 
@@ -69,11 +67,7 @@ def build_steps(chosen: Settings, request: Request) -> dict[str, BaseComponent]:
     )
     examples, schema = reading.outputs["examples"], reading.outputs["schema"]
 
-    measuring = StatisticsGen(
-        examples=examples,
-        stats_options=StatsOptions(feature_allowlist=list(features.MEASURED)),
-        exclude_splits=["validation", "test"],
-    )
+    measuring = statistics_gen(examples)
     statistics = measuring.outputs["statistics"]
 
     validating = ExampleValidator(statistics=statistics, schema=schema)

@@ -8,12 +8,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from textmill.corpus.discovery import find_sources
+from textmill.corpus.fingerprint import fingerprint
 from textmill.pipeline.config import load_settings
+from textmill.pipeline.ending import conclude
 from textmill.pipeline.engines import beam_options
-from textmill.pipeline.housekeeping import make_room
-from textmill.pipeline.outcome import known_outcome, record_outcome
 from textmill.pipeline.preflight import check_input
-from textmill.pipeline.reporting import load_plotting, write_report
+from textmill.pipeline.reporting import load_plotting
 from textmill.pipeline.supervisor import Worker, started_worker
 from textmill.schemas import events
 from textmill.schemas.errors import BusyError, InputError, TextmillError
@@ -26,10 +27,10 @@ from textmill.schemas.job import (
     short_hash,
 )
 from textmill.schemas.summary import RunSummary
-from textmill.serving.lock import locked
-from textmill.serving.versions import Versions
-from textmill.serving.workspace import Workspace, refuse_wildcards
-from textmill.text.readers import find_sources, fingerprint
+from textmill.workspace.housekeeping import make_room
+from textmill.workspace.last_run import known_outcome
+from textmill.workspace.layout import Workspace, refuse_wildcards
+from textmill.workspace.lock import locked
 
 Paths = str | Path | Sequence[str | Path]
 Listener = Callable[[events.Event], None]
@@ -84,7 +85,6 @@ def run(
             home.create()
             lock.enter_context(locked(home))
             summary = _execute(worker, job, home, content, on_event)
-            record_outcome(home, key, accept, summary)
     summary.seconds["total"] = round(time.monotonic() - started, 2)
     return summary
 
@@ -117,8 +117,7 @@ def _execute(
                 raise TextmillError(f"{event.message} The log is {log}")
     if summary is None:
         raise TextmillError(f"The run was killed, perhaps for lack of memory. The log is {log}")
-    summary.version = Versions(home).serving()
     summary.seconds = {step.step: round(step.seconds, 2) for step in steps}
     summary.cached = [step.step for step in steps if step.cached]
-    summary.report = write_report(job, home, summary, log, on_event)
+    conclude(job, summary, content, log, on_event)
     return summary

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from textmill.corpus.checks import check_corpus
+from textmill.corpus.source import Source
+from textmill.corpus.splitting import Splitter, read_entries
 from textmill.schemas.settings import Settings
 from textmill.text.morphemes import analyser
-from textmill.text.readers import Source
-from textmill.text.splitting import Splitter, read_entries
 
 # A larger corpus is left to ExampleGen, which makes the same checks across Beam's workers.
 _MOST_RECORDS, _MOST_CHARACTERS = 500_000, 100_000_000
@@ -25,4 +26,4 @@ def check_input(sources: Sequence[Source], settings: Settings) -> None:
                 return
     division = Splitter.of(sources, settings).divide(entries)
     division.skipped += skipped
-    division.summary().check(settings)
+    check_corpus(division.summary(), settings)

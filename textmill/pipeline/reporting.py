@@ -8,16 +8,18 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-from textmill.report.files import report_name
+from textmill.report.data import load_report_data
 from textmill.schemas import events
 from textmill.schemas.card import ModelCard
 from textmill.schemas.errors import InputError
 from textmill.schemas.job import Job
-from textmill.schemas.report import Facts, Report
+from textmill.schemas.report import Report
 from textmill.schemas.summary import RunSummary
-from textmill.serving.paths import write_atomically
-from textmill.serving.versions import Versions, read_card
-from textmill.serving.workspace import Workspace
+from textmill.storage.paths import write_atomically
+from textmill.workspace.formats import read_card
+from textmill.workspace.layout import Workspace
+from textmill.workspace.reports import report_name
+from textmill.workspace.versions import Versions
 
 
 def load_plotting() -> None:
@@ -39,7 +41,7 @@ def write_report(
             inputs=job.inputs,
             settings=job.settings,
             summary=summary,
-            facts=read_facts(home),
+            data=load_report_data(home),
             versions=_cards(home),
         )
         path = home.reports / report_name(log.stem, summary)
@@ -51,10 +53,6 @@ def write_report(
         tell(events.Note(text=f"No report was written ({type(error).__name__}). The log is {log}"))
         return None
     return str(path)
-
-
-def read_facts(home: Workspace) -> Facts:
-    return Facts.model_validate_json(home.facts.read_bytes()) if home.facts.exists() else Facts()
 
 
 def _cards(home: Workspace) -> list[ModelCard]:

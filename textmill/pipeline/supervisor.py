@@ -7,12 +7,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from pydantic import TypeAdapter
-
+from textmill.schemas import events
 from textmill.schemas.events import Event
 from textmill.schemas.job import Order
-
-_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
 Worker = Callable[[Order], Iterator[Event]]
 
@@ -37,7 +34,7 @@ def started_worker() -> Iterator[Worker]:
             assert process.stdin
             process.stdin.write(order.model_dump_json().encode() + b"\n")
             process.stdin.flush()
-            return map(_EVENT.validate_json, pipe)
+            return map(events.parse, pipe)
 
         with process:
             try:

@@ -15,10 +15,9 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from textmill.schemas import events
-from textmill.schemas.errors import RejectedError, TextmillError
+from textmill.schemas.errors import TextmillError
 from textmill.schemas.job import Order
-from textmill.schemas.summary import RunSummary
-from textmill.serving.startup import import_tfx
+from textmill.workarounds.slow_imports import import_tfx
 
 
 class _StepWatcher(logging.Handler):
@@ -59,11 +58,11 @@ def _run(order: Future[Order]) -> None:
     from absl import logging as absl_logging
     from tfx.orchestration.local.local_dag_runner import LocalDagRunner
 
-    from textmill.models.device import training_engine
+    from textmill.models.device import training_policy
     from textmill.pipeline.graph import METADATA, build_pipeline
 
     job, root = order.result().job, order.result().root
-    training_engine(job.settings)  # a missing GPU is told now, not after the data steps
+    training_policy(job.settings)  # a missing GPU is told now, not after the data steps
     absl_logging.set_verbosity(absl_logging.INFO)
     absl_logging.get_absl_logger().addHandler(_StepWatcher())
     if not (root / METADATA).exists():
@@ -99,10 +98,8 @@ def main(events_descriptor: str) -> None:
     events.LOGGER.propagate = False
     try:
         _run(order)
-    except RejectedError as error:
-        events.emit(events.Ended(summary=RunSummary(status="rejected", reason=str(error))))
     except TextmillError as error:
-        events.emit(events.Failed(exit_code=error.exit_code, message=str(error)))
+        events.emit(events.event_of(error))
     except Exception as error:
         order.result()  # there is no log before it
         logging.exception("The run failed.")

@@ -14,8 +14,8 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from textmill.report.wording import Metric
-from textmill.schemas.card import Measurement
+from textmill.schemas.card import CurvePoint
+from textmill.schemas.metrics import Metric
 from textmill.schemas.report import MappedWord
 from textmill.text.display import visible
 
@@ -64,16 +64,16 @@ def _svg(axes: Axes) -> Markup:
     return Markup(drawn.getvalue()[drawn.getvalue().index("<svg") :])
 
 
-def learning_curve(history: Sequence[Measurement], measure: str) -> Markup:
+def learning_curve(history: Sequence[CurvePoint], quantity: str) -> Markup:
     axes = _axes()
     marker = "o" if len(history) <= _MOST_MARKERS else ""
     for label, prefix, colour in [("Training", "", _BLUE), ("Validation", "validation_", _ORANGE)]:
-        values = {point.epoch: getattr(point, prefix + measure) for point in history}
+        values = {point.epoch: getattr(point, prefix + quantity) for point in history}
         if known := {epoch: value for epoch, value in values.items() if value is not None}:
             axes.plot(
                 [*known], [*known.values()], color=colour, marker=marker, markersize=4, label=label
             )
-    if measure == "accuracy":
+    if quantity == "accuracy":
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))

@@ -8,16 +8,14 @@ import jinja2
 from markupsafe import Markup
 
 from textmill.report import charts
-from textmill.report.wording import METRICS, name
 from textmill.schemas.card import Slice
 from textmill.schemas.events import STEPS
 from textmill.schemas.features import LENGTH, LENGTH_BANDS
 from textmill.schemas.report import Report
 from textmill.text.display import visible
+from textmill.text.redaction import redact_name
 
 _MOST_ROWS = 25  # of any table that grows with the corpus
-_MOST_CLASSES = 20  # in the confusion matrix
-_TRENDS = ("bits_per_byte", "keystrokes_saved", "accuracy", "macro_f1")
 
 
 def render(report: Report) -> str:
@@ -28,40 +26,49 @@ def render(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"name": name, "visible": visible, "number": "{:,.0f}".format}
+    templates.filters |= {"name": _name, "visible": visible, "number": "{:,.0f}".format}
     templates.filters["percent"] = "{:.1%}".format
-    facts = report.facts
-    scores = facts.decision.metrics if facts.decision else {}
+    task, data = report.settings.task_spec, report.data
+    scores, words = data.decision.metrics if data.decision else {}, data.sample_outputs.word_map
     with charts.styled():
         drawn = {"curves": _curves(report), "trends": _trends(report, scores)}
-        word_map = charts.word_map(facts.exhibits.word_map) if facts.exhibits.word_map else None
-    return templates.get_template("report.html").render(
+        word_map = charts.word_map(words) if words else None
+    template = (
+        templates.from_string(task.template.read_text(encoding="utf-8"))
+        if task.template
+        else templates.get_template("scores.html")
+    )
+    return template.render(
         **dict(report),
-        **dict(facts),
+        **dict(data),
         **drawn,
+        **task.template_values(scores),
         word_map=word_map,
-        metrics=METRICS[report.settings.task],
-        all_metrics=METRICS,
+        metrics=task.metrics,
         scores=scores,
-        slices=_slices(facts.decision.slices if facts.decision else []),
-        classes=_confused_classes(scores.get("confusion", {})),
+        slices=_slices(data.decision.slices if data.decision else []),
         step_names=STEPS,
         most_rows=_MOST_ROWS,
     )
 
 
+def _name(text: str) -> str:
+    """For what the tokenizer never saw: file names, labels, and messages that quote them."""
+    return visible(redact_name(text))
+
+
 def _curves(report: Report) -> dict[str, Markup]:
-    history = report.facts.training.history if report.facts.training else []
+    history = report.data.training.history if report.data.training else []
     return {m: charts.learning_curve(history, m) for m in ("loss", "accuracy") if history}
 
 
 def _trends(report: Report, scores: Mapping[str, Any]) -> dict[str, Markup]:
     drawn = {}
-    for metric in METRICS[report.settings.task]:
+    for metric in report.settings.task_spec.metrics:
         key = metric.key
         versions = {c.version: c.metrics for c in report.versions if key in c.metrics}
         rejected = scores.get(key) if report.summary.status == "rejected" else None
-        if key in _TRENDS and len(versions) + (rejected is not None) > 1:
+        if metric.trend and len(versions) + (rejected is not None) > 1:
             drawn[metric.title] = charts.trend(metric, versions, rejected)
     return drawn
 
@@ -79,13 +86,3 @@ def _slices(slices: list[Slice]) -> dict[str, list[Slice]]:
     return {
         key: rows for key, rows in grouped.items() if any(r.metrics["records"] > 1 for r in rows)
     }
-
-
-def _confused_classes(confusion: Mapping[str, Mapping[str, int]]) -> list[str]:
-    """The classes to show: all, or those with the most mistakes."""
-    mistakes: dict[str, int] = defaultdict(int)
-    for label, row in confusion.items():
-        for predicted, records in row.items():
-            for involved in (label, predicted):
-                mistakes[involved] += records * (label != predicted)
-    return sorted(sorted(mistakes, key=lambda label: -mistakes[label])[:_MOST_CLASSES])

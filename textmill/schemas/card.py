@@ -1,4 +1,8 @@
-"""The model card: what a version is, what it was made from, and how well it does."""
+"""The model card: what a version is, what it was made from, and how well it does.
+
+A card is a record of the past, so nothing here depends on today's settings. A change to it needs a
+new format version, and a migration in `workspace.formats`.
+"""
 
 from datetime import datetime
 from typing import Any
@@ -6,11 +10,24 @@ from typing import Any
 from pydantic import BaseModel
 
 from textmill.schemas.corpus import Corpus
-from textmill.schemas.settings import Settings
+from textmill.schemas.records import Unit
+from textmill.schemas.registry import TASKS
+from textmill.schemas.task import TaskSpec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CARD_PATH = "assets.extra/model-card.json"
 GRAPH_PATH = "saved_model.pb"  # nothing loads a version that lacks it
+
+
+class Cleaning(BaseModel):
+    """What is done to a text before it is scored. Only models that agree in it can be compared."""
+
+    lowercase: bool
+    lossy: bool
+    morphemes: bool
+    mask_secrets: bool
+    replace: list[tuple[str, str]]
+    predict_ends: bool
 
 
 class Architecture(BaseModel):
@@ -33,7 +50,7 @@ class Schedule(BaseModel):
     softmax_samples: int
 
 
-class Measurement(BaseModel):
+class CurvePoint(BaseModel):
     """One point of the learning curve. Losses are nats for each target."""
 
     epoch: float
@@ -51,6 +68,8 @@ class Training(BaseModel):
     device: str
     vocabulary_size: int
     parameters: int
+    weights: list[str]
+    """The names of the SavedModel's `weights`, in their order."""
     classes: list[str] = []
     epoch_targets: int
     """Tokens to predict, or records to classify, in an epoch."""
@@ -64,7 +83,7 @@ class Training(BaseModel):
     steps: int
     seconds: float
     targets_per_second: float
-    history: list[Measurement]
+    history: list[CurvePoint]
 
 
 class Slice(BaseModel):
@@ -78,7 +97,13 @@ class ModelCard(BaseModel):
     textmill_version: str
     version: int
     created: datetime
-    settings: Settings
+    task: str
+    unit: Unit | None
+    """What a record of a text file was, if the settings said."""
+    cleaning: Cleaning
+    bidirectional: bool
+    settings: dict[str, Any]
+    """As that release named them. They are shown and compared, and never acted on."""
     run_key: str
     """A hash of the corpus's fingerprint, the settings and textmill's version."""
     corpus: Corpus
@@ -86,3 +111,7 @@ class ModelCard(BaseModel):
     metrics: dict[str, Any]
     shortfall: float
     """How far behind the best model served so far this one is, as a share."""
+
+    @property
+    def task_spec(self) -> TaskSpec:
+        return TASKS[self.task]

@@ -1,10 +1,12 @@
 """What a run tells whoever is watching. Events travel as log records, on every runner."""
 
 import logging
+from functools import cache
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
 
+from textmill.schemas.errors import RejectedError, TextmillError
 from textmill.schemas.summary import RunSummary
 
 LOGGER = logging.getLogger("textmill.events")
@@ -62,6 +64,22 @@ class Failed(BaseModel):
 Event = Annotated[
     StepStarted | StepFinished | Progress | Note | Ended | Failed, Field(discriminator="kind")
 ]
+
+
+@cache
+def _adapter() -> TypeAdapter[Event]:
+    return TypeAdapter(Event)
+
+
+def parse(line: str | bytes) -> Event:
+    return _adapter().validate_json(line)
+
+
+def event_of(error: TextmillError) -> Event:
+    """How a step's error ends the run. A rejection is an outcome, and no failure."""
+    if isinstance(error, RejectedError):
+        return Ended(summary=RunSummary(status="rejected", reason=str(error)))
+    return Failed(exit_code=error.exit_code, message=str(error))
 
 
 def emit(event: Event) -> None:

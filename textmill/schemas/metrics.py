@@ -1,60 +1,29 @@
-"""Metrics from sums, so that any number of workers can share the adding up."""
+"""How a metric is written, in the terminal and in the report."""
 
-import math
-from collections import Counter
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 
-def language_metrics(sums: Mapping[str, float]) -> dict[str, float]:
-    """`sums` adds up the outputs of the `score` signature."""
-    tokens = max(sums["tokens"], 1)
-    spelling_bits = sums["bits"] + sums["log_probability"] / math.log(2)
-    trivial_bits = spelling_bits - sums["trivial_log_probability"] / math.log(2)
-    return {
-        "perplexity": math.exp(-sums["log_probability"] / tokens),
-        "bits_per_byte": sums["bits"] / sums["bytes"],
-        "top1": sums["top1"] / tokens,
-        "top3": sums["top3"] / tokens,
-        "tokens": sums["tokens"],
-        "trivial_perplexity": math.exp(-sums["trivial_log_probability"] / tokens),
-        "trivial_bits_per_byte": trivial_bits / sums["bytes"],
-    }
+class Metric(NamedTuple):
+    key: str
+    title: str
+    form: str
+    meaning: str
+    phrase: str = ""
+    """Around the value, in a line of text."""
+    trend: bool = False
+    """Whether the report plots it across versions."""
+    by_slice: bool = False
+    """Whether the report's slices show it, beside the task's first metric."""
+
+    def of(self, metrics: Mapping[str, Any], prefix: str = "") -> str:
+        value = metrics.get(prefix + self.key)
+        return "–" if value is None else self.form.format(value)
+
+    def margin(self, metrics: Mapping[str, Any]) -> str:
+        value = metrics.get(f"{self.key}_margin")
+        return f"± {self.form.format(value)}" if value else ""
 
 
-def score_metrics(sums: Mapping[str, float]) -> dict[str, float]:
-    """What `score` reports."""
-    whole = {"tokens": int(sums["tokens"]), "log_probability": sums["log_probability"]}
-    return language_metrics(sums) | whole
-
-
-def classification_metrics(confusion: Mapping[str, Mapping[str, int]]) -> dict[str, Any]:
-    """`confusion[true][predicted]` counts records."""
-    actual = {label: sum(row.values()) for label, row in confusion.items()}
-    predicted: Counter[str] = sum(map(Counter, confusion.values()), Counter())
-    right = {label: confusion.get(label, {}).get(label, 0) for label in {*actual, *predicted}}
-    classes = {
-        label: {
-            "precision": right[label] / max(predicted[label], 1),
-            "recall": right[label] / max(actual.get(label, 0), 1),
-            "f1": 2 * right[label] / (predicted[label] + actual.get(label, 0)),
-            "records": actual.get(label, 0),
-        }
-        for label in sorted(right)
-    }
-    return {
-        "accuracy": sum(right.values()) / predicted.total(),
-        "macro_f1": sum(scores["f1"] for scores in classes.values()) / len(classes),
-        "trivial_accuracy": max(actual.values()) / predicted.total(),
-        "classes": classes,
-        "confusion": confusion,
-    }
-
-
-def area_under_curve(negatives: Mapping[int, int], positives: Mapping[int, int]) -> float:
-    """The chance that a positive outscores a negative, from counts by band of score."""
-    wins, below = 0.0, 0
-    for band in sorted({*negatives, *positives}):
-        wins += positives.get(band, 0) * (below + negatives.get(band, 0) / 2)
-        below += negatives.get(band, 0)
-    return wins / (below * sum(positives.values()))
+def describe_metrics(shown: Iterable[Metric], metrics: Mapping[str, Any]) -> str:
+    return ", ".join(one.phrase.format(one.of(metrics)) for one in shown if one.key in metrics)

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+Unit = Literal["line", "paragraph", "file"]
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 

@@ -1,6 +1,7 @@
 """What a run's steps leave for its report. Text from the corpus is already masked."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -19,44 +20,30 @@ class TrainingText(BaseModel):
     bands: dict[str, int]
 
 
-class Sample(BaseModel):
-    temperature: float
-    prompt: str
-    continuation: str
-
-
-class Mistake(BaseModel):
-    text: str
-    label: str
-    predicted: str
-    probability: float
-
-
 class MappedWord(BaseModel):
     word: str
     x: float
     y: float
 
 
-class Exhibits(BaseModel):
+class SampleOutputs(BaseModel):
     """The candidate at work."""
 
-    samples: list[Sample] = []
-    mistakes: list[Mistake] = []
-    searched_records: int = 0
-    """How many test records the mistakes were looked for in."""
-    word_map: list[MappedWord] = []
+    by_task: dict[str, Any] = {}
+    """For the task's own template, such as samples or mistakes."""
+    word_map: list[MappedWord] | None = None
+    """None if the network has no word vectors."""
 
 
-class Facts(BaseModel):
-    """A run that stops early leaves the later ones empty."""
+class ReportData(BaseModel):
+    """What the steps have found so far. A run that stops early leaves the later fields empty."""
 
     corpus: Corpus | None = None
     text: TrainingText | None = None
     served: ModelCard | None = None
     training: Training | None = None
     decision: Decision | None = None
-    exhibits: Exhibits = Exhibits()
+    sample_outputs: SampleOutputs = SampleOutputs()
 
 
 class Report(BaseModel):
@@ -64,5 +51,5 @@ class Report(BaseModel):
     inputs: list[str]
     settings: Settings
     summary: RunSummary
-    facts: Facts
+    data: ReportData
     versions: list[ModelCard]

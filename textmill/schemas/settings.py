@@ -2,8 +2,9 @@
 
 import codecs
 import re
+from collections.abc import Callable, Iterable
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import re2
 from pydantic import (
@@ -19,9 +20,11 @@ from pydantic import (
 )
 
 from textmill.schemas import limits
-
-Task = Literal["next-word", "classify"]
-Unit = Literal["line", "paragraph", "file"]
+from textmill.schemas.card import Cleaning
+from textmill.schemas.records import Unit
+from textmill.schemas.registry import TASKS, TOKENIZERS, tasks_where
+from textmill.schemas.task import NetworkSpec, TaskSpec
+from textmill.schemas.tokenizer import Tokenizer
 
 
 def _as_list(value: Any) -> list:
@@ -53,6 +56,21 @@ def _valid_replacement(pair: tuple[str, str]) -> tuple[str, str]:
     except re2.error:
         raise ValueError(f"{pair[0]!r} is not an RE2 pattern, which has no lookaround") from None
     return pair
+
+
+class OneOf(NamedTuple):
+    """Checks a name against a registry, which may grow after this module is loaded."""
+
+    names: Callable[[], Iterable[str]]
+
+    def __call__(self, name: str) -> str:
+        if name not in self.names():
+            raise ValueError(f"it must be one of {', '.join(self.names())}")
+        return name
+
+
+def _network_names() -> Iterable[str]:
+    return {name: None for task in TASKS.values() for name in task.networks}
 
 
 Share = Annotated[float, Field(ge=0, lt=1)]
@@ -100,7 +118,7 @@ class DataSettings(Section):
 class TextSettings(Section):
     """How text becomes tokens."""
 
-    tokenizer: Literal["word", "character", "whitespace", "keras"] = "word"
+    tokenizer: Annotated[str, AfterValidator(OneOf(TOKENIZERS.keys))] = "word"
     """`whitespace` leaves tokens as they are, and `keras` follows Keras's legacy Tokenizer."""
     morphemes: bool = False
     """Split Korean into morphemes with Okt first. Needs the extra `korean`."""
@@ -125,7 +143,7 @@ class TextSettings(Section):
 class ModelSettings(Section):
     """The network."""
 
-    network: Literal["lstm", "gru", "ngrams", "pooling", "flatten"] | None = None
+    network: Annotated[str, AfterValidator(OneOf(_network_names))] | None = None
     """Automatic: `lstm` for next words, `ngrams` to classify. The last three only classify."""
     layers: Annotated[list[PositiveInt], OneOrMany, Field(min_length=1)] | None = None
     """The width of each recurrent layer."""
@@ -214,7 +232,7 @@ class KeepSettings(Section):
 
 
 class Settings(Section):
-    task: Task = "next-word"
+    task: Annotated[str, AfterValidator(OneOf(TASKS.keys))] = "next-word"
     """What the model does."""
     data: DataSettings = DataSettings()
     text: TextSettings = TextSettings()
@@ -225,42 +243,72 @@ class Settings(Section):
     keep: KeepSettings = KeepSettings()
 
     @property
+    def task_spec(self) -> TaskSpec:
+        return TASKS[self.task]
+
+    @property
     def network(self) -> str:
-        return self.model.network or ("ngrams" if self.task == "classify" else "lstm")
+        return self.model.network or next(iter(self.task_spec.networks))
+
+    @property
+    def network_spec(self) -> NetworkSpec:
+        named = self.task_spec.networks[self.network]
+        return named.bidirectional if self.model.bidirectional and named.bidirectional else named
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return TOKENIZERS[self.text.tokenizer]
 
     @property
     def lowercase(self) -> bool:
         if self.text.lowercase is None:
-            return self.task == "classify" or self.text.tokenizer == "keras"
+            return self.task_spec.lowercase or self.tokenizer.lowercase
         return self.text.lowercase
+
+    @property
+    def cleaning(self) -> Cleaning:
+        chosen = {"lowercase": self.lowercase, "lossy": self.tokenizer.lossy}
+        return Cleaning.model_validate(self.text.model_dump() | chosen)
 
     def for_data_steps(self) -> "Settings":
         """Only what ExampleGen and Transform depend on, so other changes find them cached."""
-        windows = self.task == "next-word" and self.model.bidirectional
-        model = ModelSettings(network="ngrams" if self.network == "ngrams" else "lstm")
-        if windows:
-            model = ModelSettings(bidirectional=True, context=self.model.context)
+        own = self.network_spec
+        model = ModelSettings(
+            network=self._networks_where(lambda other: other.reads == own.reads)[0],
+            **self.model.model_dump(include=set(own.feature_settings)),
+        )
         gate = GateSettings(enabled=False)
         return Settings(task=self.task, data=self.data, text=self.text, model=model, gate=gate)
 
+    def _networks_where(self, condition: Callable[[NetworkSpec], object]) -> list[str]:
+        return [name for name, spec in self.task_spec.networks.items() if condition(spec)]
+
+    @model_validator(mode="after")
+    def _check_network(self) -> Self:
+        chosen, networks = f"model.network={self.network}", self.task_spec.networks
+        if self.network not in networks:
+            owners = tasks_where(lambda task: self.network in task.networks)
+            raise ValueError(f"{chosen} is only for --task {owners}; use {' or '.join(networks)}")
+        spec = networks[self.network]
+        if self.model.bidirectional and not spec.bidirectional:
+            others = " or ".join(self._networks_where(lambda other: other.bidirectional))
+            raise ValueError(f"model.bidirectional needs model.network={others}")
+        if spec.needs_max_tokens and not self.text.max_tokens:
+            raise ValueError(f"{chosen} needs a fixed length; set text.max_tokens")
+        if not spec.uses_gpu and (self.training.device == "gpu" or self.training.gpus > 1):
+            others = " or ".join(self._networks_where(lambda other: other.uses_gpu))
+            raise ValueError(f"{chosen} trains on the CPU; for a GPU, use {others}")
+        return self
+
     @model_validator(mode="after")
     def _check_agreement(self) -> Self:
-        recurrent = self.network in ("lstm", "gru")
-        if self.task == "next-word" and not recurrent:
-            raise ValueError(f"model.network={self.network} only classifies; use lstm or gru")
-        if self.model.bidirectional and not recurrent:
-            raise ValueError("model.bidirectional needs model.network=lstm or gru")
-        if self.network == "flatten" and not self.text.max_tokens:
-            raise ValueError("model.network=flatten needs a fixed length; set text.max_tokens")
         if self.training.device == "cpu" and self.training.gpus > 1:
             raise ValueError("training.gpus needs training.device=gpu")
-        if self.network == "ngrams" and (self.training.device == "gpu" or self.training.gpus > 1):
-            raise ValueError("model.network=ngrams trains on the CPU; for a GPU, use lstm or gru")
         if self.data.validation_share + self.data.test_share >= 1:
             raise ValueError("data.validation_share and data.test_share leave nothing to train on")
-        if self.task == "classify" and self.gate.max_copying is not None:
+        if self.gate.max_copying is not None and "generate" not in self.task_spec.actions:
             raise ValueError(
-                "gate.max_copying is for next-word models; a classifier writes no text"
+                f"gate.max_copying is for models that write; a {self.task_spec.noun} writes no text"
             )
         if self.gate.enabled and not (self.data.test or self.data.test_share):
             raise ValueError("the gate needs a test split; set gate.enabled=false to go without")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from textmill.schemas.settings import Settings
+from textmill.schemas.card import Cleaning
 
 MODEL_NAME = "textmill"
 
@@ -20,6 +20,6 @@ GENERATE_DEFAULTS: dict[str, Any] = {
 USUAL_CANDIDATES = 64
 
 
-def text_input(settings: Settings, name: str = "text") -> str:
+def text_input(cleaning: Cleaning, name: str = "text") -> str:
     """A model of morphemes says so in its signatures, so that nobody sends it raw text."""
-    return "morphemes" if settings.text.morphemes else name
+    return "morphemes" if cleaning.morphemes else name

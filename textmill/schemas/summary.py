@@ -8,8 +8,8 @@ from textmill.schemas.card import ModelCard, Slice
 from textmill.schemas.records import Split
 
 
-class Standing(BaseModel):
-    """How today's run relates to the served model. ServedModel works it out before training."""
+class Baseline(BaseModel):
+    """The served model, and how today's run relates to it. ServedModel decides before training."""
 
     run_key: str
     checkpoint_path: str
@@ -21,7 +21,7 @@ class Standing(BaseModel):
     """Whether the gate must compare the candidate with the served model."""
     cold_reason: str | None = None
     """Why training cannot start from the served model's weights."""
-    unbeaten: bool = False
+    cold_start_rejected: bool = False
     """Whether the gate has turned down a cold start made because the corpus outgrew this model."""
 
 
@@ -53,6 +53,7 @@ class RunSummary(BaseModel):
     reason: str
     version: int | None = None
     """The version being served when the run ended."""
+    task: str | None = None
     warm_start: bool = False
     start_reason: str | None = None
     records: dict[Split, int] = {}
@@ -73,6 +74,7 @@ class RunSummary(BaseModel):
             status=status,
             reason=reason,
             version=card.version,
+            task=card.task,
             warm_start=card.training.warm_start,
             start_reason=card.training.start_reason,
             records=card.corpus.records,

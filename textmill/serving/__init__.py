@@ -1,1 +1,1 @@
-"""The serving directory and the models in it. Nothing here imports TFX."""
+"""The HTTP server and the playground."""

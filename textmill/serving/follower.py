@@ -9,10 +9,10 @@ from contextlib import contextmanager
 
 from textmill.schemas.card import GRAPH_PATH
 from textmill.schemas.errors import InputError
-from textmill.serving.paths import in_bucket
 from textmill.serving.rest import Servable
-from textmill.serving.versions import Versions
-from textmill.text.readers.storage import explained
+from textmill.storage.filesystem import explained
+from textmill.storage.paths import in_bucket
+from textmill.workspace.versions import Versions
 
 _POLL_SECONDS, _POLL_SECONDS_IN_BUCKET = 0.5, 5  # each request to a bucket is billed
 RETRY_SECONDS = 30

@@ -10,11 +10,11 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 from pydantic_core import from_json
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
+from textmill.runtime.model import Model
 from textmill.schemas import limits
 from textmill.schemas.card import GRAPH_PATH
 from textmill.schemas.errors import InputError, TooLargeError
 from textmill.schemas.signatures import GENERATE_DEFAULTS, MODEL_NAME
-from textmill.serving.model import Model, require_short
 
 Columns = dict[str, list]
 
@@ -107,8 +107,7 @@ class Servable:
     def _call(self, signature: str, columns: Columns, raw: str | None) -> Columns:
         """`raw` names an input that must still be split into morphemes."""
         [texts] = (cells for cells in columns.values() if isinstance(cells[0], str))
-        if self.model.card.settings.task == "next-word":
-            require_short(max(texts, key=len))
+        self.model.require_short(max(texts, key=len))
         if raw == "prompt":
             return {"text": self.model.continue_prompts(columns.pop(raw), **columns)}
         if raw:

@@ -73,7 +73,8 @@ def create_app(follower: Follower, hosts: Collection[str] | None) -> FastAPI:
         card = servable.model.card
         about = {
             "version": servable.version,
-            "task": card.settings.task,
+            "task": card.task,
+            "noun": card.task_spec.noun,
             "classes": card.training.classes,
             "parameters": card.training.parameters,
             "generate": GENERATE_DEFAULTS,

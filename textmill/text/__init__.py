@@ -1,1 +1,1 @@
-"""Reading, splitting and tokenizing text."""
+"""Cleaning, masking, tokenizers and the vocabulary."""

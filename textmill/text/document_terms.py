@@ -11,7 +11,7 @@ from scipy import sparse
 
 from textmill.schemas.settings import Settings
 from textmill.text.marks import MASKED
-from textmill.text.tokenizer import shorten, tokenize
+from textmill.text.tokenization import shorten, tokenize
 from textmill.text.vocabulary import spell
 
 Mode = Literal["binary", "count", "freq", "tfidf"]

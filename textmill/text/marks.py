@@ -1,4 +1,4 @@
-"""The reserved ids, and the marks and character classes that tokens are made with."""
+"""The reserved ids, and the marks that tokens are made with."""
 
 PADDING, UNKNOWN, BOUNDARY = range(3)
 RESERVED = 3
@@ -10,13 +10,3 @@ GAP = "\x02"  # a space, while the text is being cut
 ATTACHED = "\x03"  # before a morpheme that was written on to the one before it
 MASKED = "\x04"  # stands for a secret
 ANY_MARK = r"[\x00-\x04]"
-
-# Scripts written without spaces, and their punctuation. Each character is a token.
-UNSPACED = (
-    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-    r"、-〿ー・！-／：-＠［-｀｛-･ｰﾞﾟ"
-)
-CONTROL_SPACE = r"\t\v\f\x1c-\x1f\x85"
-SPACE = rf"\p{{Z}}{CONTROL_SPACE}"
-# RE2 cannot subtract one class from another, so this lists all that a letter is not.
-LETTER = rf"[^\p{{P}}\p{{S}}\p{{Z}}\p{{Cc}}{UNSPACED}]"

@@ -48,3 +48,7 @@ def split_morphemes(text: str) -> str:
     for index, part in enumerate(_KEPT_WHOLE.split(text)):
         pieces += [part] if index % 2 else _morphemes(part)
     return " ".join(pieces) + (" " if text.endswith(" ") else "")
+
+
+def join_morphemes(text: str) -> str:
+    return text.replace(f" {ATTACHED}", "")

@@ -5,7 +5,7 @@ import tensorflow as tf
 from textmill.schemas.settings import Settings
 from textmill.text import ragged
 from textmill.text.marks import BOUNDARY, PADDING
-from textmill.text.tokenizer import SPLITTERS, clean, shorten
+from textmill.text.tokenization import clean, shorten, split
 from textmill.text.tracing import traced_once
 
 BUCKETS = 2**24
@@ -62,8 +62,9 @@ def _hash_runs(items: tf.RaggedTensor, order: int) -> tf.RaggedTensor:
         found.append(rows * BUCKETS + (hashes & (BUCKETS - 1)))
     distinct, _ = tf.unique(tf.reshape(tf.stack(found, axis=1), [count * order]))
     # They are in order by row, though not inside one, and that is all this search needs.
-    starts = tf.searchsorted(distinct, tf.range(items.nrows() + 1) * BUCKETS, out_type=tf.int64)
-    return ragged.cut(distinct & (BUCKETS - 1), starts)
+    return ragged.of_positions(
+        distinct & (BUCKETS - 1), distinct, tf.range(items.nrows() + 1) * BUCKETS
+    )
 
 
 @traced_once
@@ -74,7 +75,7 @@ def hashed_ngrams(text: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
 
 def _hash_texts(text: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
     cleaned = clean(text, settings)
-    tokens = shorten(SPLITTERS[settings.text.tokenizer](cleaned), settings)
+    tokens = shorten(split(cleaned, settings.tokenizer), settings)
     words = tokens.with_values(tf.strings.to_hash_bucket_fast(tokens.values, _PRIME))
     spaced = " " + tf.strings.strip(cleaned) + " "
     room = tf.maximum(2 * _SHORT - tf.strings.length(spaced, "UTF8_CHAR"), 0)

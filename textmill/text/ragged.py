@@ -15,7 +15,12 @@ def cut(values: tf.Tensor, splits: tf.Tensor) -> tf.RaggedTensor:
 
 
 def of_lengths(values: tf.Tensor, lengths: tf.Tensor) -> tf.RaggedTensor:
-    return cut(values, tf.pad(tf.cumsum(tf.cast(lengths, tf.int64)), [[1, 0]]))
+    return tf.RaggedTensor.from_row_lengths(values, tf.cast(lengths, tf.int64), validate=False)
+
+
+def of_positions(values: tf.Tensor, positions: tf.Tensor, bounds: tf.Tensor) -> tf.RaggedTensor:
+    """Each value has a position, and a row holds those from one bound up to the next."""
+    return cut(values, tf.searchsorted(positions, bounds, "left", tf.int64))
 
 
 def merge(outer: tf.RaggedTensor, inner: tf.RaggedTensor) -> tf.RaggedTensor:
@@ -26,9 +31,7 @@ def merge(outer: tf.RaggedTensor, inner: tf.RaggedTensor) -> tf.RaggedTensor:
 def keep(rows: tf.RaggedTensor, wanted: tf.Tensor) -> tf.RaggedTensor:
     """`wanted` has a flag for each value."""
     places = tf.where(wanted)[:, 0]
-    return cut(
-        tf.gather(rows.values, places), tf.searchsorted(places, rows.row_splits, "left", tf.int64)
-    )
+    return of_positions(tf.gather(rows.values, places), places, rows.row_splits)
 
 
 def spans(values: tf.Tensor, starts: tf.Tensor, limits: tf.Tensor) -> tf.RaggedTensor:

@@ -4,14 +4,13 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
-import regex
 import tensorflow as tf
 
-from textmill.text.marks import BOUNDARY, GAP, GLUE, RESERVED, UNKNOWN, UNSPACED
+from textmill.schemas.tokenizer import Tokenizer
+from textmill.text.marks import BOUNDARY, GAP, GLUE, RESERVED, UNKNOWN
+from textmill.text.words import has_letter, starts_unspaced
 
 _RESERVED_SPELLINGS = ["", "", "\n"]  # inside a sample, the end of a record is a line break
-_UNSPACED = regex.compile(f"[{UNSPACED}]")
-_WORDY = regex.compile(r"[\p{L}\p{N}\p{M}]")
 
 
 def spell(token: str) -> str:
@@ -22,7 +21,7 @@ class Vocabulary:
     """Ids are the reserved ones, then `tokens` in order, commonest first."""
 
     def __init__(
-        self, tokens: Sequence[str], tokenizer: str, attached: Collection[str] = ()
+        self, tokens: Sequence[str], tokenizer: Tokenizer, attached: Collection[str] = ()
     ) -> None:
         """`attached` holds the morphemes that are usually written on to the one before."""
         self.tokens = list(tokens)
@@ -31,6 +30,10 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return RESERVED + len(self.tokens)
+
+    @property
+    def encoded(self) -> list[bytes]:
+        return [token.encode() for token in self.tokens]
 
     @cached_property
     def table(self) -> tf.lookup.StaticHashTable:
@@ -66,13 +69,13 @@ class Vocabulary:
 
     @cached_property
     def is_wordy(self) -> np.ndarray:
-        return np.array([bool(_WORDY.search(spelling)) for spelling in self.spellings])
+        return np.array([has_letter(spelling) for spelling in self.spellings])
 
     @cached_property
     def is_unspaced(self) -> np.ndarray:
         """Characters of a script that has no spaces. Other tokenizers keep such runs whole."""
-        cut = self.tokenizer in ("word", "character")
-        return np.array([cut and bool(_UNSPACED.match(word)) for word in self.spellings])
+        cut = self.tokenizer.cuts_unspaced
+        return np.array([cut and starts_unspaced(word) for word in self.spellings])
 
     @cached_property
     def joins_left(self) -> np.ndarray:
@@ -83,6 +86,6 @@ class Vocabulary:
         return self._joins([token.endswith(GLUE) for token in self.tokens])
 
     def _joins(self, marked: list[bool]) -> np.ndarray:
-        """A space goes between two tokens unless either of them joins on that side."""
-        always = self.is_blank | self.is_unspaced | (self.tokenizer == "character")
+        """The separator goes between two tokens unless either of them joins on that side."""
+        always = self.is_blank | self.is_unspaced | (not self.tokenizer.separator)
         return always | np.array([False] * RESERVED + marked)

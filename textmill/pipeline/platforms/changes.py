@@ -9,16 +9,17 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from textmill.pipeline.housekeeping import tidy
-from textmill.pipeline.outcome import known_outcome
+from textmill.corpus.discovery import find_sources
+from textmill.corpus.fingerprint import fingerprint
 from textmill.schemas.errors import InputError, RejectedError, TextmillError
 from textmill.schemas.job import Job, run_key
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import RunSummary
-from textmill.serving.paths import to_path
-from textmill.serving.versions import Versions
-from textmill.serving.workspace import Workspace
-from textmill.text.readers import find_sources, fingerprint
+from textmill.storage.paths import to_path
+from textmill.workspace.housekeeping import tidy
+from textmill.workspace.last_run import known_outcome
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
 
 PLAN = "plan"
 PLAN_INPUT = f"_changes.{PLAN}"  # TFX's name for it in each step whose condition reads it
@@ -31,6 +32,11 @@ def announce(summary: RunSummary) -> int:
         return 0
     print(f"Rejected: {summary.reason}", file=sys.stderr)
     return RejectedError.exit_code
+
+
+def fail(error: TextmillError) -> int:
+    print(f"Error: {error}", file=sys.stderr)
+    return error.exit_code
 
 
 def _job(parameters: dict[str, Any]) -> Job:
@@ -65,8 +71,7 @@ def main(executor_input: str) -> int:
     try:
         job, known = _decide(invocation["inputs"]["parameterValues"])
     except TextmillError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        return error.exit_code
+        return fail(error)
     artifact = invocation["outputs"]["artifacts"][PLAN]["artifacts"][0]
     artifact["metadata"] = {"changed": int(known is None), PLAN: job.model_dump_json()}
     output = to_path(invocation["outputs"]["outputFile"])

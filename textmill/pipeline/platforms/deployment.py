@@ -5,12 +5,12 @@ from importlib.util import find_spec
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
+from textmill.corpus.readers import tfds
 from textmill.schemas.errors import InputError
 from textmill.schemas.job import Job
-from textmill.serving.paths import to_path
-from textmill.serving.workspace import refuse_wildcards
-from textmill.text.readers import tfds
-from textmill.text.readers.storage import GCS
+from textmill.storage.filesystem import GCS
+from textmill.storage.paths import to_path
+from textmill.workspace.layout import refuse_wildcards
 
 Target = Literal["kubeflow", "vertex"]
 GPU_TYPES: dict[Target, str] = {"kubeflow": "nvidia.com/gpu", "vertex": "NVIDIA_TESLA_T4"}

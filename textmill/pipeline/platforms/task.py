@@ -10,28 +10,23 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-
-from textmill.pipeline.outcome import record_outcome
-from textmill.pipeline.platforms.changes import PLAN, PLAN_INPUT, announce
-from textmill.pipeline.reporting import read_facts, write_report
+from textmill.pipeline.ending import conclude
+from textmill.pipeline.platforms.changes import PLAN, PLAN_INPUT, announce, fail
+from textmill.report.data import load_report_data
 from textmill.schemas import events
-from textmill.schemas.errors import RejectedError, TextmillError
-from textmill.schemas.job import Job, run_key
+from textmill.schemas.errors import TextmillError
+from textmill.schemas.job import Job
 from textmill.schemas.summary import RunSummary
-from textmill.serving.paths import to_path
-from textmill.serving.startup import import_tfx
-from textmill.serving.versions import Versions
-from textmill.serving.workspace import Workspace
-
-_EVENT: TypeAdapter[events.Event] = TypeAdapter(events.Event)
+from textmill.storage.paths import to_path
+from textmill.workarounds.slow_imports import import_tfx
+from textmill.workspace.layout import Workspace
 
 
 class _Ending(logging.Handler):
     summary: RunSummary | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
-        if isinstance(event := _EVENT.validate_json(record.getMessage()), events.Ended):
+        if isinstance(event := events.parse(record.getMessage()), events.Ended):
             self.summary = event.summary
 
 
@@ -64,15 +59,11 @@ def _execute(arguments: argparse.Namespace, invocation: dict[str, Any], beam: li
 
 
 def _conclude(job: Job, summary: RunSummary) -> int:
-    home = Workspace(job.workspace)
-    summary.version = Versions(home).serving()
+    corpus = load_report_data(Workspace(job.workspace)).corpus  # it can be newer than `changes`
     log = Path(tempfile.gettempdir(), f"run-{datetime.now(UTC):%Y%m%d-%H%M%S}.log")
-    summary.report = write_report(job, home, summary, log, events.emit)
+    conclude(job, summary, corpus.fingerprint if corpus else None, log, events.emit)
     if log.exists():  # why there is no report; the file goes with the container
         print(log.read_text(errors="replace"), file=sys.stderr)
-    if corpus := read_facts(home).corpus:  # as it was read, which can be minutes after `changes`
-        key = run_key(corpus.fingerprint, job.settings)
-        record_outcome(home, key, job.accept, summary)
     return announce(summary)
 
 
@@ -90,11 +81,10 @@ def main() -> int:
     events.LOGGER.propagate = False
     try:
         _execute(arguments, invocation, beam)
-    except RejectedError as error:
-        ending.summary = RunSummary(status="rejected", reason=str(error))
     except TextmillError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        return error.exit_code
+        if not isinstance(event := events.event_of(error), events.Ended):
+            return fail(error)
+        ending.summary = event.summary
     return _conclude(job, ending.summary) if ending.summary else 0
 
 

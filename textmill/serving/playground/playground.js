@@ -27,7 +27,7 @@ async function ask(path, options) {
 
 async function describeModel() {
   [model] = await ask("playground.json");
-  const kind = model.task === "classify" ? `classifier of ${model.classes.length} labels` : "next-word model";
+  const kind = model.classes.length ? `${model.noun} of ${model.classes.length} labels` : model.noun;
   $("about").textContent = `Version ${model.version} · ${kind} · ${model.parameters.toLocaleString("en")} parameters`;
   for (const main of document.querySelectorAll("main")) main.hidden = main.id !== model.task;
 }
@@ -157,5 +157,5 @@ describeModel().then(() => {
   for (const name of SLIDERS) $(name).value = model.generate[name];
   $("stop_at_end").checked = model.generate.stop_at_end;
   showSliders();
-  $(model.task === "classify" ? "document" : "draft").focus();
+  document.querySelector("main:not([hidden]) textarea")?.focus();
 }, complain);

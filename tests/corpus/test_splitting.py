@@ -1,0 +1,84 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests import corpora
+from textmill.corpus.passages import PASSAGE_CHARACTERS, passages
+from textmill.corpus.splitting import Entry, Splitter, record_key
+
+HALVES = Splitter(validation_share=0.3, test_share=0.3, test_given=False, drop_duplicates=False)
+DEFAULT = Splitter(0.05, 0.05, test_given=False, drop_duplicates=False)
+
+_LINES = st.lists(st.text("aAb ", min_size=1, max_size=4), max_size=60)
+
+
+def entries(lines, given="train"):
+    return [Entry(record_key(line), line, "", "file", given) for line in lines]
+
+
+def sides(division):
+    """Each text's splits, whatever its case and spacing."""
+    found = {}
+    for split, members in division.splits.items():
+        for entry in members:
+            found.setdefault(tuple(entry.text.lower().split()), set()).add(split)
+    return found
+
+
+@given(train=_LINES, validation=_LINES, test=_LINES)
+def test_a_repeated_line_is_never_in_two_splits(train, validation, test):
+    everything = entries(train) + entries(validation, "validation") + entries(test, "test")
+    division = HALVES.divide(everything)
+    assert all(len(splits) == 1 for splits in sides(division).values())
+    assert sum(map(len, division.splits.values())) + division.skipped.total() == len(everything)
+
+
+def test_a_given_split_is_used_whole_and_its_matches_are_counted():
+    nothing_hashed = Splitter(0, 0, test_given=True, drop_duplicates=False)
+    division = nothing_hashed.divide(entries(["a", "b", "B"]) + entries(["b", "b", "c"], "test"))
+    assert sorted(entry.text for entry in division.splits["test"]) == ["b", "b", "c"]
+    assert [entry.text for entry in division.splits["train"]] == ["a"]
+    assert division.skipped == {"also in the test input": 2}
+
+
+@given(st.text(min_size=1))
+def test_a_common_line_always_trains(line):
+    assert len(HALVES.divide(entries([line] * 100)).splits["train"]) == 100
+
+
+def test_held_out_splits_keep_one_copy():
+    division = DEFAULT.divide(entries([corpora.CHORUS] * 3))
+    assert len(division.splits["test"]) == 1
+    assert division.skipped == {"copy of a held-out record": 2}
+
+
+def test_duplicates_can_be_dropped():
+    division = Splitter(0, 0, False, drop_duplicates=True).divide(entries(["a", "a", "b"]))
+    assert (len(division.splits["train"]), division.skipped) == (2, {"duplicate": 1})
+
+
+def test_records_keep_their_sides_as_the_corpus_grows():
+    small, large = (sides(DEFAULT.divide(entries(corpora.sentences(n)))) for n in (500, 2000))
+    assert small.items() <= large.items()
+    shares = Counter(split for (split,) in large.values())
+    assert 70 < shares["test"] < 130
+    assert 70 < shares["validation"] < 130
+
+
+@given(st.lists(st.integers(0, 9_000), min_size=1, max_size=6), st.sampled_from("\n "))
+def test_passages_are_short_and_lose_only_the_cuts(lengths, separator):
+    text = separator.join("." * length for length in lengths)
+    cut = list(passages(text))
+    assert max(map(len, cut)) <= PASSAGE_CHARACTERS
+    assert "".join(cut).count(".") == sum(lengths)
+    if max(lengths) < PASSAGE_CHARACTERS - 1:
+        assert separator.join(cut).rstrip() == text.rstrip()
+
+
+@pytest.mark.parametrize(("filler", "secret"), [("a ", "4111 1111 1111 1111"), ("中", "jo@ex.org")])
+def test_a_cut_never_falls_inside_a_secret(filler, secret):
+    for length in range(PASSAGE_CHARACTERS - 24, PASSAGE_CHARACTERS, 2):
+        text = filler * (length // len(filler)) + secret + "," + filler * 30
+        assert any(secret in passage for passage in passages(text))

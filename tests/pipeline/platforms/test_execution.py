@@ -1,0 +1,89 @@
+"""Both specs, executed. Each task imports TFX anew, so a whole run takes over a minute."""
+
+import json
+
+import pytest
+
+from tests import corpora
+from tests.pipeline.platforms.commands import INPUT, WORKSPACE, command, compiled
+from tests.pipeline.platforms.executing import Kubeflow, Vertex
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
+
+pytestmark = pytest.mark.xdist_group("platforms")
+
+PLATFORMS = {"kubeflow": Kubeflow, "vertex": Vertex}
+SMALL = ["--set=model.layers=[32]", "--set=model.embedding=16", "--set=training.epochs=12"]
+SENTENCES = corpora.sentences(700)
+
+
+def text_of(lines):
+    return "\n".join(lines).encode()
+
+
+def summary_of(run, last_task, exit_code=0):
+    assert ([*run.done][-1], run.last.returncode) == (last_task, exit_code), run.last.stderr[-4000:]
+    assert "Traceback" not in run.last.stderr
+    return json.loads(run.last.stdout.splitlines()[-1])
+
+
+@pytest.fixture
+def execute(tmp_path):
+    def execute(target, *options, **parameters):
+        spec = compiled(target, tmp_path / "spec.yaml", *SMALL, *options)
+        return PLATFORMS[target](spec, tmp_path, **parameters)
+
+    return execute
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("vertex", "kubeflow"), ("kubeflow", "vertex")],
+)
+def test_nights_on_one_bucket(first, second, execute, bucket):
+    bucket.objects["text/monday.txt"] = text_of(SENTENCES[:600])
+    run = execute(first)
+    monday = summary_of(run, "pusher")
+    assert (monday["status"], monday["version"], monday["warm_start"]) == ("pushed", 1, False)
+    assert len(run.done) == 10
+
+    for target in PLATFORMS:
+        assert summary_of(execute(target), "changes")["status"] == "unchanged"
+
+    bucket.objects["text/tuesday.txt"] = text_of(SENTENCES[600:])
+    tuesday = summary_of(execute(second), "pusher")
+    assert (tuesday["status"], tuesday["version"], tuesday["warm_start"]) == ("pushed", 2, True)
+    assert sum(tuesday["records"].values()) == len(SENTENCES)
+    decision = json.loads(bucket.objects["workspace/report-facts.json"])["decision"]
+    assert decision["against_served"]["records"] == tuesday["records"]["test"]
+
+    assert command("report", "--workspace", WORKSPACE).stdout.strip() == tuesday["report"]
+    assert any(name.startswith("workspace/tensorboard/run-") for name in bucket.objects)
+    sample = command("generate", "The miller", "--words=3", "--workspace", WORKSPACE).stdout
+    assert sample.startswith("The miller ")
+
+
+@pytest.mark.slow
+def test_a_rejection_fails_the_run_and_is_not_repeated(execute, writer, tmp_path):
+    """On a volume, with the input and workspace given at run time."""
+    _, workspace = writer.copy_to(tmp_path)
+    feed = corpora.write_lines(tmp_path / "feed.txt", SENTENCES[:200])
+    given = {"inputs": json.dumps([str(feed)]), "workspace": str(workspace)}
+    run = execute("kubeflow", **given)
+    summary = summary_of(run, "served-model", exit_code=3)
+    assert (summary["status"], summary["version"]) == ("rejected", 1)
+    assert "Rejected: Today's corpus is unlike that of version 1" in run.last.stderr
+
+    again = summary_of(execute("kubeflow", **given), "changes", exit_code=3)
+    assert "Nothing has changed since then" in again["reason"]
+    assert list(Versions(Workspace(workspace)).all()) == [1]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"), [(json.dumps([INPUT]), "no such file"), (INPUT, "must be a list")]
+)
+def test_bad_input_ends_the_first_task(inputs, message, execute, bucket):
+    run = execute("vertex", inputs=inputs)
+    assert ([*run.done], run.last.returncode, bucket.objects) == (["changes"], 2, {})
+    assert message in run.last.stderr

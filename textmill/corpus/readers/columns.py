@@ -1,0 +1,116 @@
+"""Which columns of a table hold the text and the label."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from textmill.corpus.reading import Reading
+from textmill.schemas.settings import DataSettings
+
+
+def _names(*tiers: str) -> tuple[frozenset[str], ...]:
+    return tuple(frozenset(tier.split()) for tier in tiers)
+
+
+# The first tier with a match decides. Titles are absent: they often stand beside the real text.
+_TEXT_NAMES = _names(
+    "text",
+    "article body comment content document lyrics message review sentence tweet utterance",
+)
+_LABEL_NAMES = _names(
+    "label", "category class intent labels polarity sentiment target topic", "rating stars"
+)
+_ID_NAMES = frozenset({"", "id", "idx", "index", "unnamed: 0"})
+_USUAL_NAMES = frozenset().union(*_TEXT_NAMES, *_LABEL_NAMES, _ID_NAMES) - {""}
+_LIKE_TEXT = re.compile(r"\w+[ _-]?text|text[ _-]?(body|content)")
+_ONE_WORD = re.compile(r"[^\W\d]\w{0,39}")
+_LISTED = 30
+
+
+class Columns(NamedTuple):
+    text: int
+    label: int | None
+
+
+def fold(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def is_column_name(cell: str, data: DataSettings) -> bool:
+    """Whether a cell marks its row as a header."""
+    name = fold(cell)
+    given = [fold(option) for option in (data.text_column, data.label_column) if option]
+    return name in _USUAL_NAMES or (name in given and not name.isdecimal())
+
+
+def text_candidates(names: Sequence[str], data: DataSettings) -> list[int]:
+    if data.text_column:
+        return _given(names, data.text_column)
+    labels = _label_candidates(names, data)
+    others = {i: fold(name) for i, name in enumerate(names) if [i] != labels}
+    for tier in _TEXT_NAMES:
+        if found := [i for i, name in others.items() if name in tier]:
+            return found
+    if found := [i for i, name in others.items() if _LIKE_TEXT.fullmatch(name)]:
+        return found
+    rest = [i for i, name in others.items() if name not in _ID_NAMES]
+    # A lone column's first cell is a record, and no name, unless it is one word.
+    if len(rest) == 1 and (len(labels) == 1 or _ONE_WORD.fullmatch(others[rest[0]])):
+        return rest
+    return []
+
+
+def choose_columns(names: Sequence[str], reading: Reading, line: int | None = None) -> Columns:
+    data = reading.settings.data
+    texts = text_candidates(names, data)
+    if len(texts) != 1:
+        raise reading.error(_problem("text", data.text_column, names, texts), line)
+    labels = [] if reading.labels == "ignored" else _label_candidates(names, data)
+    if labels == texts and reading.labels == "required":
+        raise reading.error(
+            f"{names[texts[0]]!r} cannot be both the text and the label. Change --text-column or "
+            "--label-column.",
+            line,
+        )
+    label = labels[0] if len(labels) == 1 and labels != texts else None
+    folder_labels_it = reading.source.label is not None and not labels and not data.label_column
+    if label is None and reading.labels == "required" and not folder_labels_it:
+        raise reading.error(_problem("label", data.label_column, names, labels), line)
+    reading.layout.columns = [name.strip() for name in names]
+    reading.layout.text_column = names[texts[0]].strip()
+    reading.layout.label_column = None if label is None else names[label].strip()
+    return Columns(texts[0], label)
+
+
+def _label_candidates(names: Sequence[str], data: DataSettings) -> list[int]:
+    if data.label_column:
+        return _given(names, data.label_column)
+    taken = _given(names, data.text_column) if data.text_column else []
+    for tier in _LABEL_NAMES:
+        if found := [i for i, name in enumerate(names) if fold(name) in tier and i not in taken]:
+            return found
+    return []
+
+
+def _given(names: Sequence[str], option: str) -> list[int]:
+    """By exact name, else by name in any letter case, else by number from 1."""
+    return (
+        [i for i, name in enumerate(names) if name == option]
+        or [i for i, name in enumerate(names) if fold(name) == fold(option)]
+        or [i for i in range(len(names)) if str(i + 1) == option]
+    )
+
+
+def _problem(role: str, option: str | None, names: Sequence[str], found: list[int]) -> str:
+    if found:
+        cause = f"more than one column could be the {role}"
+    else:
+        cause = f"there is no column {option!r}" if option else f"no column is clearly the {role}"
+    listed = ", ".join(repr(name.strip()[:40]) for name in names[:_LISTED])
+    if len(names) > _LISTED:
+        listed += f" and {len(names) - _LISTED:,} more"
+    return (
+        f"{cause}. The columns are {listed}. Choose one with --{role}-column: by name, or by "
+        "number from 1 if the table has no header."
+    )

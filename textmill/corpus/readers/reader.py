@@ -1,0 +1,20 @@
+"""What a format must provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar
+
+from textmill.corpus.reading import Reading, Row
+from textmill.corpus.source import Source
+
+
+class Reader(ABC):
+    name: ClassVar[str]
+    extensions: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def read(self, reading: Reading) -> Iterator[Row]: ...
+
+    def split(self, reading: Reading, part_bytes: int) -> list[Source]:
+        """Parts of about that size, which workers can read independently."""
+        return [reading.source]

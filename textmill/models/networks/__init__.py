@@ -1,0 +1,1 @@
+"""One network a module. A task lists those that it can use in its `spec`."""

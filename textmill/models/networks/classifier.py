@@ -1,0 +1,102 @@
+"""What the networks that score a record's classes share."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from textmill.models.dataset import Block, Dataset
+from textmill.models.network import Batch, Network, State, Totals, TrainingData, cross_entropy
+from textmill.models.sizing import by_size
+from textmill.schemas.card import Schedule
+from textmill.schemas.settings import Settings
+from textmill.text import ragged
+from textmill.text.vocabulary import Vocabulary
+
+_SORTED_BATCHES = 50  # records are sorted by length in runs of this many batches
+
+
+class Classifier(Network):
+    pads = False
+    """Whether a batch costs as much as its longest record."""
+
+    @classmethod
+    def survey(cls, settings: Settings, vocabulary: Vocabulary, train: Dataset) -> TrainingData:
+        labels: Counter[bytes] = Counter()
+        for block in train.blocks():
+            labels.update(block.labels)
+        classes = sorted(label.decode() for label in labels)
+        return TrainingData(train, vocabulary, vocabulary.encoded, labels.total(), classes)
+
+    @classmethod
+    def defaults(cls, settings: Settings, data: TrainingData) -> dict[str, Any]:
+        return {
+            "embedding": 64,
+            "layers": [],
+            "dropout": 0.3,
+            "epochs": round(by_size(data.targets, {200: 30, 2e3: 12, 2e4: 3, 1e6: 2})),
+            "batch_size": 16 * round(by_size(data.targets, {200: 1, 2e4: 4})),
+            "window": 0,
+            "learning_rate": 0.005,
+            "momentum": 0.9,
+            "weight_decay": 0.0,
+            "softmax_samples": 0,
+        }
+
+    def build_weights(self, data: TrainingData, schedule: Schedule) -> None:
+        self.classes = tuple(data.classes)
+        self.outputs = 1 if len(self.classes) == 2 else len(self.classes)
+
+    def text_logits(self, texts: tf.Tensor, vocabulary: Vocabulary) -> tf.Tensor:
+        """`logits` of raw text, for the export."""
+        raise NotImplementedError
+
+    def scores(self, ids: tf.RaggedTensor, training: bool) -> tf.Tensor:
+        """[records, outputs]."""
+        raise NotImplementedError
+
+    def logits(self, ids: tf.RaggedTensor, training: bool = False) -> tf.Tensor:
+        """[records, classes]. Two classes need only one score, which is a sigmoid's."""
+        scores = tf.cast(self.scores(ids, training), tf.float32)
+        return tf.pad(scores, [[0, 0], [len(self.classes) - self.outputs, 0]])
+
+    def answers(self, block: Block) -> np.ndarray:
+        numbers = {label.encode(): number for number, label in enumerate(self.classes)}
+        return np.array([numbers[label] for label in block.labels], np.int32)
+
+    def count_targets(self, block: Block) -> int:
+        return len(block.counts)
+
+    def batch_targets(self, batch: Batch) -> tf.Tensor:
+        return tf.size(batch["targets"])
+
+    def take_rows(self, batch: Batch, rows: slice) -> Batch:
+        counts = batch["counts"]
+        ids = batch["ids"][tf.reduce_sum(counts[: rows.start]) : tf.reduce_sum(counts[: rows.stop])]
+        return {"ids": ids, "counts": counts[rows], "targets": batch["targets"][rows]}
+
+    def batches(
+        self, block: Block, schedule: Schedule, random: np.random.Generator
+    ) -> Iterator[Batch]:
+        size, order = schedule.batch_size, random.permutation(len(block.counts))
+        if self.pads:
+            runs = np.arange(len(order)) // (size * _SORTED_BATCHES)
+            order = order[np.lexsort((block.counts[order], runs))]
+        block = block.take(order)
+        answers, limits = self.answers(block), np.concatenate([[0], np.cumsum(block.counts)])
+        for start in random.permutation(np.arange(0, len(order), size)):
+            stop = min(start + size, len(order))
+            yield {
+                "ids": block.ids[limits[start] : limits[stop]],
+                "counts": block.counts[start:stop],
+                "targets": answers[start:stop],
+            }
+
+    def batch_logits(self, batch: Batch, training: bool = False) -> tf.Tensor:
+        return self.logits(ragged.of_lengths(batch["ids"], batch["counts"]), training)
+
+    def evaluate(self, batch: Batch, state: State, training: bool) -> tuple[Totals, State]:
+        weights = tf.ones_like(batch["targets"], tf.float32)
+        return cross_entropy(self.batch_logits(batch, training), batch["targets"], weights), state

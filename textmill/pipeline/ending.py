@@ -1,0 +1,27 @@
+"""How a run that was pushed or rejected ends, on every runner."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from textmill.pipeline.reporting import write_report
+from textmill.schemas import events
+from textmill.schemas.job import Job, run_key
+from textmill.schemas.summary import RunSummary
+from textmill.workspace.last_run import record_outcome
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
+
+
+def conclude(
+    job: Job,
+    summary: RunSummary,
+    fingerprint: str | None,
+    log: Path,
+    tell: Callable[[events.Event], None],
+) -> None:
+    """Complete the summary, draw the report, and remember the outcome for that input."""
+    home = Workspace(job.workspace)
+    summary.version = Versions(home).serving()
+    summary.report = write_report(job, home, summary, log, tell)
+    if fingerprint:
+        record_outcome(home, run_key(fingerprint, job.settings), job.accept, summary)

@@ -1,0 +1,1 @@
+"""A loaded model, and its answers for whole files. Nothing here imports TFX."""

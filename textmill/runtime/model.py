@@ -1,0 +1,200 @@
+"""A pushed model, loaded for use from Python."""
+
+import random
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from textmill.corpus.passages import passages
+from textmill.runtime.compiled import compile_generate, compiling_pays
+from textmill.runtime.scores import score_metrics
+from textmill.schemas import limits
+from textmill.schemas.card import CARD_PATH, ModelCard
+from textmill.schemas.errors import InputError, TooLargeError
+from textmill.schemas.job import DEFAULT_WORKSPACE
+from textmill.schemas.registry import tasks_where
+from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
+from textmill.storage.paths import local_copy
+from textmill.text.batching import batches
+from textmill.text.morphemes import split_morphemes
+from textmill.workarounds.slow_imports import import_tensorflow
+from textmill.workspace.formats import read_card
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
+
+_SAMPLES_AT_ONCE = 100
+
+
+class Suggestion(NamedTuple):
+    word: str
+    probability: float
+
+
+class Prediction(NamedTuple):
+    label: str
+    probability: float
+
+
+def find_version(workspace: str | Path, version: int | None) -> Path:
+    home = Workspace(workspace)
+    if (home.path / CARD_PATH).exists():
+        return home.path
+    versions = Versions(home)
+    if version is None:
+        return versions.served_path()
+    if version not in versions.all():
+        raise InputError(f"There is no version {version} in {workspace}.")
+    return versions.all()[version]
+
+
+def load(
+    workspace: str | Path = DEFAULT_WORKSPACE, version: int | None = None, *, compiled: bool = True
+) -> "Model":
+    """The served model of a workspace, or another version. A version's own folder will do too.
+
+    `compiled` makes the first `generate` slower, and each word after it faster.
+    """
+    return Model(find_version(workspace, version), compiled)
+
+
+def require_action(card: ModelCard, action: str) -> None:
+    if action not in card.task_spec.actions:
+        able = tasks_where(lambda task: action in task.actions)
+        raise InputError(
+            f"`{action}` needs a model trained with --task {able}, and version {card.version} was "
+            f"trained with --task {card.task}."
+        )
+
+
+def _require(condition: bool, message: str) -> None:
+    if not condition:
+        raise InputError(message)
+
+
+def _one_or_many(texts: str | Iterable[str]) -> Iterable[str]:
+    return [texts] if isinstance(texts, str) else texts
+
+
+class Model:
+    def __init__(self, path: Path, compiled: bool = True) -> None:
+        self.card, self._compiled = read_card(path), compiled
+        import_tensorflow()  # after the card, so that a mistake is reported at once
+        import tensorflow as tf
+
+        # One small step after another gains nothing from a GPU.
+        with local_copy(path) as folder, tf.device("CPU"):
+            self.saved_model = tf.saved_model.load(str(folder))
+        self._tensor = tf.constant
+
+    def call(self, signature: str, **inputs: Any) -> dict[str, np.ndarray]:
+        """Call a signature with its inputs exactly as given."""
+        function = self.saved_model.signatures[signature]
+        if signature == "generate" and self._compiled and compiling_pays(self.card, inputs):
+            function = self._compiled_generate
+        outputs = function(**{name: self._tensor(value) for name, value in inputs.items()})
+        return {name: value.numpy() for name, value in outputs.items()}
+
+    @cached_property
+    def _compiled_generate(self) -> Callable[..., dict]:
+        return compile_generate(self.saved_model, self.card.cleaning)
+
+    def require_short(self, text: str) -> None:
+        if (most := self.card.task_spec.longest_text) and len(text) > most:
+            raise TooLargeError(f"A text may have {most:,} characters at most. Give less at once.")
+
+    def prepare(self, text: str) -> str:
+        """Do to text what the pipeline did before the graph saw it."""
+        text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+        return split_morphemes(text) if self.card.cleaning.morphemes else text
+
+    def generate(
+        self,
+        prompt: str = "",
+        *,
+        words: int | None = None,
+        samples: int = 1,
+        temperature: float = GENERATE_DEFAULTS["temperature"],
+        top_k: int = GENERATE_DEFAULTS["top_k"],
+        top_p: float = GENERATE_DEFAULTS["top_p"],
+        seed: int | None = None,
+    ) -> list[str]:
+        """Continue the prompt to the end of a record, or by exactly `words` words."""
+        require_action(self.card, "generate")
+        self.require_short(prompt)
+        most = limits.GENERATED_WORDS
+        _require(words is None or 1 <= words <= most, f"words must be from 1 to {most:,}.")
+        _require(1 <= samples <= limits.SAMPLES, f"samples must be from 1 to {limits.SAMPLES:,}.")
+        _require(0 <= temperature < np.inf, "temperature must be 0 or more.")
+        _require(top_k >= 0, "top_k must be 0 (no limit) or more.")
+        _require(0 < top_p <= 1, "top_p must be above 0 and at most 1.")
+        row = {
+            "max_words": words or GENERATE_DEFAULTS["max_words"],
+            "stop_at_end": words is None,
+            "temperature": float(temperature),
+            "top_k": min(top_k, self.card.training.vocabulary_size),
+            "top_p": float(top_p),
+        }
+        seeds = random.Random(seed).sample(range(2**31), samples)
+        texts = []
+        for start in range(0, samples, _SAMPLES_AT_ONCE):
+            some = seeds[start : start + _SAMPLES_AT_ONCE]
+            rows = {name: [value] * len(some) for name, value in row.items()}
+            texts += self.continue_prompts([prompt] * len(some), seed=some, **rows)
+        return texts
+
+    def continue_prompts(self, prompts: Sequence[str], **options: list) -> list[str]:
+        """The `generate` signature on raw text. Each sample starts with its prompt as written."""
+        prepared = [self.prepare(prompt) for prompt in prompts]
+        name = text_input(self.card.cleaning, "prompt")
+        samples = self.call("generate", **{name: prepared}, **options)["text"]
+        rows = zip(prompts, prepared, samples, strict=True)
+        return [prompt + sample.decode().removeprefix(sent) for prompt, sent, sample in rows]
+
+    def suggest(self, text: str, top: int = 5) -> list[Suggestion]:
+        """The next word after a space, or else the completions of the last word."""
+        require_action(self.card, "suggest")
+        self.require_short(text)
+        _require(1 <= top <= limits.SUGGESTIONS, f"top must be from 1 to {limits.SUGGESTIONS}.")
+        found = self._call_on_texts("serving_default", [text])
+        best = zip(found["words"][0, :top], found["probabilities"][0, :top], strict=True)
+        return [Suggestion(word.decode(), float(probability)) for word, probability in best if word]
+
+    def score(self, texts: str | Iterable[str]) -> dict[str, float]:
+        """Metrics over all the texts. Each is one record, cut into passages as in training."""
+        require_action(self.card, "score")
+        sums: Counter[str] = Counter()
+        for batch in batches(_one_or_many(texts)):
+            sums.update({name: float(each.sum()) for name, each in self.score_each(batch).items()})
+        _require(bool(sums), "There is no text to score.")
+        return score_metrics(sums)
+
+    def score_each(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        """The `score` signature's sums for each text, over its passages."""
+        cut = [list(passages(text)) for text in texts]
+        calls = [self._call_on_texts("score", batch) for batch in batches(chain.from_iterable(cut))]
+        starts = np.cumsum([0, *map(len, cut[:-1])])
+        return {
+            name: np.add.reduceat(np.concatenate([c[name] for c in calls], dtype=float), starts)
+            for name in calls[0]
+        }
+
+    def classify(self, texts: str | Iterable[str]) -> list[Prediction]:
+        """The likeliest label of each text, in order."""
+        require_action(self.card, "classify")
+        predictions = []
+        for batch in batches(_one_or_many(texts)):
+            found = self._call_on_texts("serving_default", batch)
+            best = zip(found["label"], found["probabilities"].max(axis=1), strict=True)
+            predictions += [
+                Prediction(label.decode(), float(probability)) for label, probability in best
+            ]
+        return predictions
+
+    def _call_on_texts(self, signature: str, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        return self.call(signature, **{text_input(self.card.cleaning): [*map(self.prepare, texts)]})

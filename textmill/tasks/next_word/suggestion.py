@@ -1,0 +1,136 @@
+"""The default signature: the likeliest next words, or completions of the word being typed."""
+
+import numpy as np
+import tensorflow as tf
+
+from textmill.models.network import State
+from textmill.models.networks.language_model import LanguageModel
+from textmill.schemas.limits import SUGGESTIONS
+from textmill.text import ragged
+from textmill.text.ngrams import after_boundary
+from textmill.text.tokenization import clean, tokenize
+from textmill.text.vocabulary import Vocabulary
+from textmill.text.words import JOINERS, LETTER
+
+_LONGEST_WORD = 30
+_replace = tf.strings.regex_replace
+
+
+def _space_after_punctuation(text: tf.Tensor) -> tf.Tensor:
+    return _replace(text, r"[.,;:!?)\]]$", r"\0 ")
+
+
+def _best(words: tf.Tensor, probabilities: tf.Tensor) -> dict[str, tf.Tensor]:
+    """Places that no word fills get an empty one."""
+    probabilities = tf.ensure_shape(probabilities, [None, SUGGESTIONS])
+    return {"words": tf.where(probabilities > 0, words, ""), "probabilities": probabilities}
+
+
+class WordSuggester:
+    """For a vocabulary of words."""
+
+    def __init__(self, network: LanguageModel, vocabulary: Vocabulary) -> None:
+        self._network = network
+        self._vocabulary = vocabulary
+
+    def __call__(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
+        vocabulary = self._vocabulary
+        context, typed = self._split_off_last_word(text)
+        hidden, _ = self._network.read(after_boundary(vocabulary.encode(context)))
+        probabilities = tf.nn.softmax(self._network.logits(hidden)) * vocabulary.is_wordy
+        probabilities = tf.cond(
+            tf.reduce_all(typed == ""),
+            lambda: probabilities,
+            lambda: self._complete_rows(probabilities, typed),
+        )
+        best, ids = tf.math.top_k(tf.pad(probabilities, [[0, 0], [0, SUGGESTIONS]]), SUGGESTIONS)
+        return _best(tf.gather(vocabulary.spelling_tensor, ids % len(vocabulary)), best)
+
+    def _split_off_last_word(self, text: tf.Tensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
+        """The finished tokens, and what has been typed of the next: nothing, after a space."""
+        # With one more letter, the tokenizer itself shows where the unfinished word begins.
+        text = _space_after_punctuation(text)
+        tokens = tokenize(text + "x", self._network.settings)
+        starts, limits = tokens.row_starts(), tokens.row_limits()
+        finished = tf.maximum(limits - 1, starts)  # `text.replace` may have taken the letter too
+        last = tf.gather(tf.pad(tokens.values, [[1, 0]], constant_values=""), limits)
+        last = tf.where(limits > starts, _replace(last, "x$", ""), "")
+        return ragged.spans(tokens.values, starts, finished), last
+
+    def _complete_rows(self, probabilities: tf.Tensor, typed: tf.Tensor) -> tf.Tensor:
+        return tf.map_fn(
+            lambda row: tf.cond(row[1] == "", lambda: row[0], lambda: self._complete(*row)),
+            (probabilities, typed),
+            fn_output_signature=tf.TensorSpec([len(self._vocabulary)]),
+        )
+
+    def _complete(self, probabilities: tf.Tensor, typed: tf.Tensor) -> tf.Tensor:
+        openings = tf.strings.substr(self._vocabulary.spelling_tensor, 0, tf.strings.length(typed))
+        matching = tf.where(openings == typed, probabilities, 0.0)
+        return tf.math.divide_no_nan(matching, tf.reduce_sum(matching))
+
+
+class CharacterSuggester:
+    """For a vocabulary of characters: a beam search that spells whole words."""
+
+    def __init__(self, network: LanguageModel, vocabulary: Vocabulary) -> None:
+        self._network = network
+        self._vocabulary = vocabulary
+        inside = np.isin(np.array(vocabulary.spellings, object), [*JOINERS])
+        self._in_word = (vocabulary.is_wordy | inside).astype(np.float32)
+
+    def __call__(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
+        settings = self._network.settings
+        text = _space_after_punctuation(text)
+        typed = _replace(
+            clean(text, settings), rf"(?s)^.*?({LETTER}(?:{LETTER}|[{JOINERS}])*)?$", r"\1", False
+        )
+        ids = after_boundary(self._vocabulary.encode(tokenize(text, settings)))
+        found = tf.map_fn(
+            lambda row: self._search(*row),
+            (typed, *self._network.read(ids)),
+            fn_output_signature=(
+                tf.TensorSpec([SUGGESTIONS], tf.string),
+                tf.TensorSpec([SUGGESTIONS]),
+            ),
+        )
+        return _best(*found)
+
+    def _search(
+        self, typed: tf.Tensor, hidden: tf.Tensor, state: State
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        vocabulary, size = self._vocabulary, len(self._vocabulary)
+
+        def extend(beam: tuple, finished: tuple) -> tuple[tuple, tuple]:
+            words, probabilities, whole, hidden, state = beam
+            following = tf.nn.softmax(self._network.logits(hidden))  # [beam, vocabulary]
+            continuing = following * self._in_word * (1 - whole[:, None])
+            ending = probabilities * (1 - tf.reduce_sum(continuing, axis=1))
+            is_word = tf.strings.regex_full_match(words, f"[^{JOINERS}](.*[^{JOINERS}])?")
+            candidates = tf.concat([finished[1], tf.where(is_word, ending, 0.0)], 0)
+            best, places = tf.math.top_k(candidates, SUGGESTIONS)
+            finished = tf.gather(tf.concat([finished[0], words], 0), places), best
+
+            extended = tf.reshape(probabilities[:, None] * continuing, [-1])
+            probabilities, places = tf.math.top_k(extended, SUGGESTIONS)
+            rows, ids = places // size, places % size
+            words = tf.gather(words, rows) + tf.gather(vocabulary.spelling_tensor, ids)
+            whole = tf.gather(vocabulary.is_unspaced.astype(np.float32), ids)
+            hidden, state = self._network.step(ids, [tf.gather(part, rows) for part in state])
+            return (words, probabilities, whole, hidden, state), finished
+
+        def repeated(row: tf.Tensor) -> tf.Tensor:
+            return tf.stack([row] * SUGGESTIONS)
+
+        nothing = tf.zeros([SUGGESTIONS])
+        only_first = tf.one_hot(0, SUGGESTIONS)
+        _, finished = tf.while_loop(
+            lambda beam, finished: beam[1][0] > finished[1][-1],
+            extend,
+            (
+                (repeated(typed), only_first, nothing, repeated(hidden), [*map(repeated, state)]),
+                (repeated(typed), nothing),
+            ),
+            maximum_iterations=_LONGEST_WORD,
+        )
+        return finished

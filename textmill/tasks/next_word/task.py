@@ -1,0 +1,95 @@
+"""The next-word task's signatures, metrics and gate checks."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from textmill.corpus.packs import first_records
+from textmill.evaluation.comparison import compare
+from textmill.models.dataset import Block
+from textmill.models.export import Signature, Signatures
+from textmill.models.network import TrainingData
+from textmill.models.networks.language_model import LanguageModel
+from textmill.runtime.scores import language_metrics
+from textmill.schemas.card import Schedule
+from textmill.schemas.settings import Settings
+from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
+from textmill.schemas.summary import Comparison
+from textmill.tasks.next_word.generation import Generator
+from textmill.tasks.next_word.keystrokes import keystrokes_saved
+from textmill.tasks.next_word.samples import write_samples
+from textmill.tasks.next_word.scoring import Scorer
+from textmill.tasks.next_word.suggestion import CharacterSuggester, WordSuggester
+from textmill.tasks.task import Outputs, Task
+
+# With these sizes, trying out a model of six million parameters takes about a second.
+_TEST_CHARACTERS = 100_000
+_TYPED_WORDS, _TYPED_WORDS_BY_CHARACTER = 250, 60
+
+
+class NextWord(Task):
+    signature = "score"
+
+    def signatures(
+        self,
+        network: LanguageModel,
+        data: TrainingData,
+        schedule: Schedule,
+        validation: Block | None,
+    ) -> Signatures:
+        vocabulary, cleaning = data.vocabulary, network.settings.cleaning
+        suggester = CharacterSuggester if vocabulary.tokenizer.by_character else WordSuggester
+        text = {text_input(cleaning): "the "}
+        prompt = {text_input(cleaning, "prompt"): "the"} | GENERATE_DEFAULTS
+        generator = Generator(network, vocabulary)
+        return {
+            "serving_default": Signature(suggester(network, vocabulary), text),
+            "generate": Signature(generator, prompt, {"generation": generator.stages}),
+            "score": Signature(Scorer(network, vocabulary, data.counts), text),
+        }
+
+    def sums(self, label: str, outputs: Outputs) -> dict[str, float]:
+        columns = {**outputs, "squared_gain": np.square(outputs["word_gain"], dtype=float)}
+        return {name: column.sum(dtype=float).item() for name, column in columns.items()}
+
+    def metrics(self, sums: Counter) -> tuple[dict[str, Any], Comparison]:
+        trivial_cost = -sums["trivial_log_probability"]
+        versus = compare(sums["records"], -sums["word_gain"], sums["squared_gain"], trivial_cost)
+        # The gain on words counts only so far as the ends of lines don't give it back.
+        versus.excess = max(versus.excess, -sums["log_probability"] / max(trivial_cost, 1e-9) - 1)
+        return language_metrics(sums), versus
+
+    def costs(self, outputs: Outputs, labels: Sequence[str]) -> np.ndarray:
+        return outputs["bits"]
+
+    def try_out(
+        self, model: tf.Module, examples_uri: str, settings: Settings
+    ) -> tuple[dict[str, float], dict[str, Any]]:
+        texts, _ = first_records(examples_uri, "test", _TEST_CHARACTERS)
+        with ThreadPoolExecutor(1) as pool:  # each is a chain of small steps, which fills one core
+            typing = pool.submit(_keystrokes, model, texts, settings)
+            copied, samples = write_samples(model, examples_uri, settings)
+        return typing.result() | copied, {"samples": samples}
+
+    def objection(self, metrics: Mapping[str, Any], settings: Settings) -> str | None:
+        limit = settings.gate.max_copying
+        if limit is None or metrics["copying"] <= limit:
+            return None
+        return (
+            f"The candidate copies {metrics['copying']:.1%} of its words from the training text, "
+            f"and gate.max_copying allows {limit:.1%}. Add text, set data.drop_duplicates=true, "
+            "train for fewer epochs, or raise the limit."
+        )
+
+
+def _keystrokes(model: tf.Module, texts: Sequence[str], settings: Settings) -> dict[str, float]:
+    def suggest(typed: list[str]) -> list[list[str]]:
+        words = model.signatures["serving_default"](tf.constant(typed))["words"].numpy()
+        return [[word.decode() for word in row] for row in words]
+
+    count = _TYPED_WORDS_BY_CHARACTER if settings.tokenizer.by_character else _TYPED_WORDS
+    return keystrokes_saved(texts, suggest, count, settings.lowercase)

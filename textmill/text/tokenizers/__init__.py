@@ -1,0 +1,1 @@
+"""One tokenizer a module, as data. `schemas.registry` lists them."""

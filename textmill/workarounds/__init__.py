@@ -1,0 +1,1 @@
+"""One module for each defect of the stack. Its test fails once the defect is gone."""

@@ -1,0 +1,1 @@
+"""What is stored: versions, locks, pruning, and the formats with their migrations."""

@@ -1,0 +1,70 @@
+"""Where everything in a workspace lives."""
+
+import json
+import re
+from pathlib import Path
+
+from textmill.corpus.listing import WORKSPACE_MARKER
+from textmill.schemas.card import FORMAT_VERSION
+from textmill.schemas.errors import InputError
+from textmill.storage.filesystem import explained
+from textmill.storage.paths import in_bucket, to_path, write_atomically
+from textmill.workspace.formats import read_versioned
+
+
+def refuse_wildcards(path: str) -> None:
+    if re.search(r"[*?\[\\]", path):  # TFX and TensorFlow read their paths as globs
+        raise InputError(f"A workspace's path cannot hold * ? [ or \\, and {path} does.")
+
+
+class Workspace:
+    def __init__(self, path: str | Path) -> None:
+        self.path = to_path(path).expanduser()
+        self.in_bucket = in_bucket(self.path)
+        self.serving = self.path / "serving"
+        self.ledgers = self.path / "ledgers"
+        self.pipelines = self.path / "pipelines"
+        self.checkpoints = self.path / "checkpoints"
+        self.logs = self.path / "logs"
+        self.reports = self.path / "reports"
+        self.tensorboard = self.path / "tensorboard"
+        self.report_data = self.path / "report-facts.json"  # of the latest report
+        self.last_run = self.path / "last-run.json"
+        self.last_version = self.path / "last-version"
+        self.run_lock = self.path / "run.lock"
+        self.push_lock = self.path / "push.lock"
+        self._marker = self.path / WORKSPACE_MARKER
+        with explained(str(path)):
+            if self.path.is_file():
+                raise InputError(f"The workspace {path} is a file. Name a folder with --workspace.")
+            if self._marker.exists():
+                read_versioned(self._marker)
+
+    @classmethod
+    def local(cls, path: str | Path) -> "Workspace":
+        """For a run on this machine, whose ML Metadata is an SQLite file."""
+        if "://" in str(path):
+            raise InputError(
+                f"The workspace of a local run must be a local folder, and {path} is not. "
+                "`textmill deploy` runs the pipeline with a gs:// workspace."
+            )
+        return cls(path)
+
+    def ledger(self, version: int) -> Path:
+        return self.ledgers / str(version)
+
+    def cold_start_rejected(self, version: int) -> Path:
+        """An empty file, which says that the gate preferred this version to a fresh one."""
+        return self.ledger(version) / "unbeaten"
+
+    def create(self) -> None:
+        try:
+            for folder in (self.serving, self.ledgers, self.pipelines, self.checkpoints, self.logs):
+                folder.mkdir(parents=True, exist_ok=True)
+            if not self._marker.exists():
+                write_atomically(self._marker, json.dumps({"format_version": FORMAT_VERSION}))
+        except OSError as error:
+            raise InputError(
+                f"Cannot write to the workspace {self.path}: {error.strerror or error}. "
+                "Name another with --workspace."
+            ) from None
