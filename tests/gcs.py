@@ -2,12 +2,16 @@
 
 `server.objects` holds each object's content by name. `server.history` holds a copy of it after
 each change, which is every state that a reader could see or a killed writer could leave.
+`server.requests` lists what was asked, and `server.fault` can make one of those requests fail.
 """
 
 import base64
 import hashlib
 import json
+import socket
+import struct
 import threading
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from urllib.parse import unquote, urlencode
 
@@ -16,15 +20,57 @@ from tests.loopback import Handler, listening
 _LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 
 
+RESET, ANSWER_LOST = "reset", "answer lost"
+
+
+@dataclass
+class Fault:
+    """Fails the request with this place in `server.requests`, as often as it is sent, up to `times`.
+
+    `how` is a status, RESET before the request is carried out, or ANSWER_LOST after it.
+    """
+
+    place: int
+    how: int | str
+    times: int = 1
+
+    def strikes(self, requests):
+        if self.times and len(requests) > self.place and requests[-1] == requests[self.place]:
+            self.times -= 1
+            return self.how
+        return None
+
+
 def serving():
     from gcsfs.core import GCSFileSystem
 
     assert "gs" in GCSFileSystem.protocol  # or the anonymous token would not apply
     state = {"objects": {}, "written": {}, "history": [], "uploads": {}, "downloads": 0}
-    return listening(_Bucket, lock=threading.Lock(), **state)
+    return listening(_Bucket, lock=threading.Lock(), requests=[], fault=None, **state)
 
 
 class _Bucket(Handler):
+    failing = None
+
+    def parse_request(self):
+        if not super().parse_request():
+            return False
+        with self.server.lock:
+            self.server.requests.append(f"{self.command} {unquote(self.path)}")
+            self.failing = self.server.fault and self.server.fault.strikes(self.server.requests)
+        if self.failing in (None, ANSWER_LOST):
+            return True
+        self.body()
+        self.refuse(self.failing, "Injected\nfault")
+        return False
+
+    def reply(self, *args, **headers):
+        if self.failing in (RESET, ANSWER_LOST):
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.connection.close()
+        else:
+            super().reply(*args, **headers)
+
     @property
     def name(self):
         return unquote(self.route.partition("/o/")[2].partition("/rewriteTo/")[0])
@@ -32,6 +78,8 @@ class _Bucket(Handler):
     def do_GET(self):
         if "/b/private" in self.route:
             self.refuse(403, "Access denied")
+        elif "/b/absent" in self.route:
+            self.refuse(404, "The specified bucket does not exist.")
         elif "/o" not in self.route.partition("/b/")[2]:
             self.reply(200, {"kind": "storage#bucket", "name": "corpus"})
         elif not self.name:
@@ -55,7 +103,11 @@ class _Bucket(Handler):
             self.write(json.loads(about)["name"], content)
         elif "upload_id" in self.query:
             name = self.query["upload_id"]
-            self.server.uploads[name] += body
+            if name not in self.server.uploads:  # a finished upload repeats its answer
+                return self.reply(200, self.about(name))
+            first = self.headers["Content-Range"].removeprefix("bytes ").partition("-")[0]
+            held = len(self.server.uploads[name]) - int(first) if first.isdigit() else 0
+            self.server.uploads[name] += body[held:]  # bytes that are sent again are ignored
             if self.headers["Content-Range"].endswith("/*"):
                 self.reply(308, Range=f"bytes=0-{len(self.server.uploads[name]) - 1}")
             else:
@@ -67,18 +119,25 @@ class _Bucket(Handler):
             self.reply(200, Location=f"{self.server.url}{self.route}?{session}")
         else:
             self.refuse(400, "Only objects may be written")
+        return None
 
     def do_DELETE(self):
         with self.server.lock:
-            if self.server.objects.pop(self.name, None) is None:
+            if self.name not in self.server.objects:
                 return self.refuse(404, "No such object")
+            if not self.meets_condition(self.name):
+                return self.refuse(412, "Precondition failed")
+            del self.server.objects[self.name]
             self.server.history.append(dict(self.server.objects))
         return self.reply(204)
 
+    def meets_condition(self, name):
+        generation = self.about(name)["generation"] if name in self.server.objects else "0"
+        return self.query.get("ifGenerationMatch", generation) == generation
+
     def write(self, name, content):
         with self.server.lock:
-            generation = self.about(name)["generation"] if name in self.server.objects else "0"
-            if self.query.get("ifGenerationMatch", generation) != generation:
+            if not self.meets_condition(name):
                 return self.refuse(412, "Precondition failed")
             self.server.objects[name], self.server.written[name] = content, datetime.now(UTC)
             self.server.history.append(dict(self.server.objects))

@@ -5,7 +5,6 @@ from unittest import mock
 import pytest
 from upath.implementations.cloud import GCSPath
 
-from textmill.storage.filesystem import filesystem
 from textmill.storage.paths import to_path
 
 FOLDER = "gs://corpus/folder"
@@ -14,7 +13,7 @@ FOLDER = "gs://corpus/folder"
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_it_is_needed(bucket, monkeypatch):
     bucket.objects["folder/file"] = b"mine"
-    monkeypatch.setattr(filesystem(FOLDER), "mkdir", making := mock.Mock())
+    monkeypatch.setattr(to_path(FOLDER).fs, "mkdir", making := mock.Mock())
     GCSPath.rmdir(to_path(FOLDER))
     GCSPath.mkdir(to_path(FOLDER, "inner"), parents=True)
     assert bucket.objects == {}

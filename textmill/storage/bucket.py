@@ -12,7 +12,8 @@ from upath.registry import register_implementation
 
 from textmill.schemas.card import GRAPH_PATH
 from textmill.schemas.errors import BusyError
-from textmill.storage.filesystem import GCS, filesystem
+from textmill.storage.client import client
+from textmill.storage.filesystem import BucketError, filesystem
 from textmill.workarounds.gcs_folders import FolderlessPath
 
 LEASE_MINUTES = 15  # far longer than a push takes
@@ -23,23 +24,43 @@ class BucketPath(FolderlessPath):
 
     @classmethod
     def _fs_factory(cls, *_: Any, **__: Any) -> Any:
-        return filesystem(GCS)
+        return client()
+
+    def read_bytes(self) -> bytes:
+        """In one request, so that an object which is being replaced is read whole."""
+        return bytes(self.fs.cat_file(self.path))
+
+    def unlink(self, missing_ok: bool = False) -> None:
+        """A missing object is never an error: a deletion that is sent again finds it gone."""
+        with contextlib.suppress(FileNotFoundError):
+            self.fs.rm_file(self.path)
 
 
 register_implementation("gs", BucketPath, clobber=True)  # a subclass works only if registered
 
 
+def _names(folder: Path) -> list[str]:
+    """Of everything below the folder, from a listing that is complete or else raises."""
+    store = filesystem(str(folder)) if isinstance(folder, Path) else client()
+    start = len(store._strip_protocol(str(folder))) + 1
+    return [path[start:] for path in store.find(str(folder))]
+
+
 def _files(folder: Path) -> list[str]:
     """Their names below the folder, with a SavedModel's graph last."""
-    store = filesystem(str(folder))
-    start = len(store._strip_protocol(str(folder))) + 1
     # TensorFlow and the console write an empty object for each folder.
-    names = [path[start:] for path in store.find(str(folder)) if not path.endswith("/")]
-    return sorted(filter(None, names), key=lambda name: (name == GRAPH_PATH, name))
+    names = [name for name in _names(folder) if name and not name.endswith("/")]
+    return sorted(names, key=lambda name: (name == GRAPH_PATH, name))
+
+
+def subfolders(folder: Path) -> dict[str, bool]:
+    names = {name for name in _names(folder) if "/" in name}
+    found = {name.partition("/")[0] for name in names}
+    return {name: f"{name}/{GRAPH_PATH}" in names for name in found}
 
 
 def copy_tree(source: Path, target: Path) -> None:
-    store = filesystem(GCS)
+    store = client()
     if isinstance(source, Path):
         copy = store.put_file
     else:
@@ -50,9 +71,10 @@ def copy_tree(source: Path, target: Path) -> None:
 
 
 def remove_tree(folder: Path) -> None:
-    (folder / GRAPH_PATH).unlink(missing_ok=True)  # first, so that what is left cannot be loaded
-    with contextlib.suppress(FileNotFoundError):
-        filesystem(GCS).rm(str(folder), recursive=True)
+    """A SavedModel's graph goes first, so that what is left cannot be loaded."""
+    for name in sorted(_names(folder), key=lambda name: name != GRAPH_PATH):
+        with contextlib.suppress(FileNotFoundError):
+            client().rm_file(f"{folder}/{name}")  # a path would drop a folder marker's last slash
 
 
 def move_model(source: Path, target: Path) -> None:
@@ -64,12 +86,28 @@ def move_model(source: Path, target: Path) -> None:
     remove_tree(source)
 
 
-def create(path: Path, content: bytes, replacing: int = 0) -> None:
-    """Write only if the object is absent, or is still at the generation given."""
+def create(path: Path, token: bytes, replacing: int = 0) -> None:
+    """Write only if the object is absent, or is still at the generation given.
+
+    A write whose answer was lost is sent again, and is refused because of its own first copy.
+    So the token must be one that no other writer has.
+    """
     try:
-        filesystem(GCS).pipe_file(str(path), content, if_generation_match=replacing)
+        client().pipe_file(str(path), token, if_generation_match=replacing)
     except (FileExistsError, GenerationMismatchError):
+        with contextlib.suppress(FileNotFoundError):
+            if path.read_bytes() == token:
+                return
         raise BusyError(f"Another run has just taken {path}. Try again when it ends.") from None
+
+
+def _release(lock: Path, holder: bytes) -> None:
+    store = client()
+    generation = store.info(str(lock))["generation"]
+    if lock.read_bytes() == holder:
+        # Sent again without the condition, this would delete the next holder's lock.
+        bucket, name, _ = store.split_path(str(lock))
+        store.call("DELETE", "b/{}/o/{}", bucket, name, ifGenerationMatch=generation)
 
 
 @contextlib.contextmanager
@@ -77,17 +115,17 @@ def leased(lock: Path) -> Iterator[None]:
     """No kernel frees an object that a killed process made, so this lock runs out."""
     generation, holder = 0, uuid.uuid4().bytes
     with contextlib.suppress(FileNotFoundError):
-        held = filesystem(GCS).info(str(lock))
+        held = client().info(str(lock))
         generation = int(held["generation"])
         if time.time() - held["mtime"].timestamp() < 60 * LEASE_MINUTES:
             raise BusyError(
                 f"Another push or rollback holds {lock}. Try again when it has ended. If it was "
                 f"killed, the lock runs out {LEASE_MINUTES} minutes after it was taken."
             )
-    create(lock, holder, generation)
     try:
+        create(lock, holder, generation)  # it can fail and still have been done
         yield
     finally:
-        with contextlib.suppress(FileNotFoundError):
-            if lock.read_bytes() == holder:
-                lock.unlink()
+        # A lock that stays runs out, and what was done under it stands.
+        with contextlib.suppress(FileNotFoundError, FileExistsError, BucketError):
+            _release(lock, holder)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from textmill.schemas.errors import InputError
-from textmill.storage.filesystem import GCS
+from textmill.storage.filesystem import GCS, explained
 
 
 def to_path(place: str | Path, *below: str) -> Path:
@@ -48,6 +48,18 @@ def write_atomically(path: Path, text: str) -> None:
     draft.write_text(text, encoding="utf-8")
     flush(draft)
     draft.replace(path)
+
+
+def subfolders(folder: Path) -> dict[str, bool]:
+    """Each one's name, and whether `move_model` has left it whole. A failure to look is raised."""
+    if in_bucket(folder):
+        from textmill.storage import bucket
+
+        return bucket.subfolders(folder)
+    # `glob` would take a folder that it may not read for an empty one.
+    with explained(str(folder)), contextlib.suppress(FileNotFoundError):
+        return {path.name: True for path in folder.iterdir() if path.is_dir()}
+    return {}
 
 
 def copy_tree(source: Path, target: Path) -> None:
