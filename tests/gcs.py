@@ -25,7 +25,7 @@ RESET, ANSWER_LOST = "reset", "answer lost"
 
 @dataclass
 class Fault:
-    """Fails the request with this place in `server.requests`, as often as it is sent, up to `times`.
+    """Fails the request at this place in `server.requests`, and its repeats, `times` in all.
 
     `how` is a status, RESET before the request is carried out, or ANSWER_LOST after it.
     """

@@ -17,7 +17,7 @@ from textmill.workspace.versions import Versions
 
 pytestmark = pytest.mark.xdist_group("gcs")
 URI, LOCK = "gs://corpus/workspace", "workspace/push.lock"
-TRIES = 6  # gcsfs's
+TRIES = 12  # gcsfs makes six, and aiohttp doubles those that end in a reset
 
 
 @pytest.fixture
@@ -46,16 +46,13 @@ CHANGES = {
     "setting aside": (under_lock("set_aside", 3), {"1", "2", "damaged-3"}),
     "deletion": (under_lock("delete", [2]), {"1", "3"}),
 }
-ONCE = [(how, 1) for how in (RESET, ANSWER_LOST, 403, 503)]
-EVERY_TRY = [(how, TRIES) for how in (RESET, ANSWER_LOST, 503)]
+PASSING = [RESET, ANSWER_LOST, 503]  # gcsfs sends these again
+FAULTS = [(403, 1), *((how, times) for how in PASSING for times in (1, TRIES))]
+QUICK = [(name, 403, 1) for name in ("push", "rollback", "pruning")]
 CASES = [
-    pytest.param(
-        name,
-        *fault,
-        marks=() if fault in ONCE and name in ("push", "rollback", "pruning") else pytest.mark.slow,
-    )
+    pytest.param(name, *fault, marks=() if (name, *fault) in QUICK else pytest.mark.slow)
     for name in CHANGES
-    for fault in ONCE + EVERY_TRY
+    for fault in FAULTS
 ]
 
 
@@ -112,6 +109,22 @@ def test_no_failed_request_loses_a_version(bucket, versions, name, how, times):
         assert set(contents(bucket.objects, "workspace/ledgers")) == {
             str(number_of(folder)) for folder in serving
         }
+
+
+@pytest.mark.parametrize("how", PASSING)
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_change_succeeds_though_every_request_fails_once(bucket, versions, name, how):
+    change, expected = CHANGES[name]
+    for _ in range(3):
+        push(versions)
+
+    def strikes(requests):
+        return how if requests.count(requests[-1]) % 2 else None
+
+    bucket.requests, bucket.fault = [], SimpleNamespace(strikes=strikes)
+    change(versions)
+    assert contents(bucket.objects, "workspace/serving") == dict.fromkeys(expected, FILES)
+    assert LOCK not in bucket.objects
 
 
 @pytest.mark.parametrize("how", [RESET, 403, 503])

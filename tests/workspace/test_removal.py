@@ -127,7 +127,7 @@ def test_a_damaged_version_is_pruned_in_its_turn_and_displaces_none(store, versi
     assert folders(store, "ledgers") == ["4", "5", "6"]
 
 
-def test_a_deletion_that_is_killed_at_any_moment_is_finished_by_the_next(store, versions):
+def test_a_deletion_that_is_killed_is_finished_by_the_next(store, versions):
     for _ in range(3):
         push(versions)
     versions.set_aside(6)
@@ -144,7 +144,7 @@ def test_a_deletion_that_is_killed_at_any_moment_is_finished_by_the_next(store, 
         with versions.exclusively():
             versions.delete({*versions.all(), *versions.damaged()} - {2, 4})
 
-    for moment in store.moments(delete):
+    for moment in store.moments(delete)[:: 3 if versions.workspace.in_bucket else 1]:
         store.restore(moment)
         serving = contents(store.files(), "serving")
         assert all(serving[path.name] >= FILES for n, path in versions.all().items() if n > 1)

@@ -13,7 +13,14 @@ from pathlib import Path
 from textmill.schemas.card import CARD_PATH, GRAPH_PATH, ModelCard
 from textmill.schemas.errors import InputError
 from textmill.storage.filesystem import BucketError
-from textmill.storage.paths import copy_tree, flush, move_model, remove_tree, subfolders, write_atomically
+from textmill.storage.paths import (
+    copy_tree,
+    flush,
+    move_model,
+    remove_tree,
+    subfolders,
+    write_atomically,
+)
 from textmill.workspace.formats import read_card
 from textmill.workspace.layout import Workspace
 from textmill.workspace.lock import changing
@@ -118,6 +125,11 @@ class Versions:
     def next_number(self) -> int:
         return 1 + max([self._last_number(), *self._listing().versions(*_STATES)])
 
+    def _record_numbers(self) -> None:
+        """Before a removal, since a folder's name may be the only sign that its number is spent."""
+        write_atomically(self.workspace.last_version, str(self.next_number() - 1))
+        flush(self.workspace.path)
+
     def leftovers(self) -> list[Path]:
         """What a killed push, rollback or pruning left in a bucket.
 
@@ -139,7 +151,9 @@ class Versions:
     def exclusively(self) -> Iterator[None]:
         """Keep other writers out, and start by clearing up after one that was killed."""
         with changing(self.workspace):
-            for path in self.leftovers():
+            if leftovers := self.leftovers():
+                self._record_numbers()
+            for path in leftovers:
                 remove_tree(path)
             yield
 
@@ -213,9 +227,7 @@ class Versions:
         doomed, listing = set(numbers), self._listing()
         if (served := self.serving()) in doomed:
             raise InputError(f"Version {served} is served, so it cannot be deleted.")
-        # Their folders may be all that says that these numbers are spent.
-        write_atomically(self.workspace.last_version, str(self.next_number() - 1))
-        flush(self.workspace.path)
+        self._record_numbers()
         for path in listing.numbered(_STAGING).values():
             _erase(path)
         for state in reversed(_STATES):
