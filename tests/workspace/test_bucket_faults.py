@@ -137,6 +137,9 @@ def test_a_failed_request_gives_no_wrong_answer(bucket, versions, tmp_path, how)
     def look():
         graph = versions.served_path() / "saved_model.pb"
         copy_tree(graph.parent, tmp_path)
+        with graph.open("rb") as file:
+            assert file.read() == b"saved_model.pb"
+        assert [*graph.parent.glob("*.pb")] == [graph]
         facts = graph.is_file(), graph.exists(), graph.parent.is_dir(), versions.leftovers()
         return graph.parent.name, versions.held_back(), versions.next_number(), facts
 
