@@ -27,4 +27,6 @@ def textmill_json(*arguments, **options):
 
 
 def snapshot(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+    """But for the record of how the last run ended."""
+    paths = (path for path in folder.rglob("*") if path.name != "status.json")
+    return {path: path.is_file() and path.read_bytes() for path in paths}

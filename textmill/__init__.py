@@ -8,10 +8,12 @@ model.generate("I want")
 from importlib import import_module
 from typing import Any
 
-__all__ = ["InputError", "TextmillError", "load", "pipeline", "run"]
+__all__ = ["InputError", "TextmillError", "evaluate", "load", "pipeline", "run", "status"]
 
 _HOMES = {
     "run": "textmill.pipeline.local",
+    "status": "textmill.pipeline.status",
+    "evaluate": "textmill.pipeline.evaluating",
     "load": "textmill.runtime.model",
     "InputError": "textmill.schemas.errors",
     "TextmillError": "textmill.schemas.errors",

@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import corpora
+from textmill.corpus.keys import gist, record_id
 from textmill.corpus.passages import PASSAGE_CHARACTERS, passages
-from textmill.corpus.splitting import Entry, Splitter, record_key
+from textmill.corpus.splitting import FORM, Entry, Splitter, count_labels
+from textmill.schemas.settings import Settings
 
 HALVES = Splitter(validation_share=0.3, test_share=0.3, test_given=False, drop_duplicates=False)
 DEFAULT = Splitter(0.05, 0.05, test_given=False, drop_duplicates=False)
@@ -14,8 +16,12 @@ DEFAULT = Splitter(0.05, 0.05, test_given=False, drop_duplicates=False)
 _LINES = st.lists(st.text("aAb ", min_size=1, max_size=4), max_size=60)
 
 
-def entries(lines, given="train"):
-    return [Entry(record_key(line), line, "", "file", given) for line in lines]
+def key_of(text):
+    return record_id(gist(text, Settings()))
+
+
+def entries(lines, given="train", label=""):
+    return [Entry(key_of(line), record_id(line), line, label, "file", given) for line in lines]
 
 
 def sides(division):
@@ -52,6 +58,37 @@ def test_held_out_splits_keep_one_copy():
     division = DEFAULT.divide(entries([corpora.CHORUS] * 3))
     assert len(division.splits["test"]) == 1
     assert division.skipped == {"copy of a held-out record": 2}
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ("{} Write to ann@example.org", "{} Write to bob.lee@example.com"),
+        ("Order 18233: {}", "Order 7: {}"),
+        ("{} Call +1 415 555 0132", "{} Call 020 7946 0958"),
+        ("{} See https://a.example/x?y=1", "{} See www.b.example"),
+        ("{}", "{} Thanks, Ann", "{}\n-- \nBob Lee\nSales", "{} Sent from my phone"),
+        ("{} Kind regards, Ann Lee", "{} Cheers, Bob", "{} - Ann", "Hi Bob, {}"),
+    ],
+)
+def test_near_copies_share_a_key(forms):
+    texts = corpora.sentences(50)
+    assert all(len({key_of(form.format(text)) for form in forms}) == 1 for text in texts)
+    assert len({key_of(forms[-1].format(text)) for text in texts}) == len(texts)
+
+
+def test_a_form_that_is_filled_in_many_times_can_still_be_split():
+    filled = entries([f"Your order {n} has left the depot." for n in range(FORM * 4)])
+    assert all(HALVES.divide(filled).splits.values())
+
+
+def test_a_stray_label_is_left_out_and_a_text_with_two_labels_is_counted():
+    texts = corpora.sentences(41)
+    rows = entries(texts[:20], label="a") + entries(texts[19:40], label="b")
+    rows += entries(texts[40:], label="typo")
+    corpus = Splitter(0, 0, False, False).knowing(count_labels(rows)).divide(rows).summary()
+    assert (corpus.strays, corpus.labels["train"]) == ({"typo": 1}, {"a": 20, "b": 21})
+    assert [(one.text, one.labels) for one in corpus.conflict_examples] == [(texts[19], ["a", "b"])]
 
 
 def test_duplicates_can_be_dropped():

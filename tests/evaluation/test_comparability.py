@@ -6,10 +6,13 @@ import pytest
 from textmill.evaluation.comparability import check_settings, cold_reason
 from textmill.evaluation.ledger import Ledger
 from textmill.pipeline.config import load_settings
+from textmill.schemas.corpus import Corpus
 from textmill.schemas.errors import RejectedError
 from textmill.schemas.settings import Settings
 
+CORPUS = Corpus(records={"train": 3})
 SERVED = SimpleNamespace(
+    corpus=CORPUS,
     version=1,
     task="next-word",
     cleaning=Settings().cleaning,
@@ -22,7 +25,7 @@ def settings(options):
 
 
 def ledger(*train):
-    return Ledger(np.array(train), np.array([8]), np.array([9]), np.array(train))
+    return Ledger(*[np.array(train)] * len(Ledger._fields))
 
 
 @pytest.mark.parametrize(
@@ -45,11 +48,13 @@ def test_another_task_or_cleaning_cannot_be_compared(options):
     ],
 )
 def test_only_added_text_starts_warm(options, today, reason):
-    assert cold_reason(settings(options), SERVED, today, ledger(1, 2)) == reason
+    assert cold_reason(settings(options), SERVED, CORPUS, today, ledger(1, 2)) == reason
 
 
 def test_a_setting_that_the_served_model_predates_counts_as_its_default():
-    older = SimpleNamespace(task="next-word", settings={"training": {"since_renamed": 3}})
-    assert cold_reason(settings({}), older, ledger(1, 2, 3), ledger(1, 2)) is None
+    older = SimpleNamespace(
+        task="next-word", corpus=CORPUS, settings={"training": {"since_renamed": 3}}
+    )
+    assert cold_reason(settings({}), older, CORPUS, ledger(1, 2, 3), ledger(1, 2)) is None
     changed = settings({"training.patience": 9})
-    assert "training settings" in cold_reason(changed, older, ledger(1, 2, 3), ledger(1, 2))
+    assert "training settings" in cold_reason(changed, older, CORPUS, ledger(1, 2, 3), ledger(1, 2))

@@ -54,7 +54,7 @@ def data_for(vocabulary, counts=None):
 
 
 def signatures(network, vocabulary):
-    return NextWord().signatures(network, data_for(vocabulary), SCHEDULE, None)
+    return NextWord().signatures(network, data_for(vocabulary), None)
 
 
 def signature(name, network, vocabulary):
@@ -109,4 +109,4 @@ def sized(settings, data, policy=PORTABLE):
 def fit(settings, folder):
     data, task = survey(settings), load_task(settings.task)
     paths = str(folder / "checkpoint"), str(folder / "model")
-    return fitting.fit(settings, data, data.dataset, task.signatures, "it is a test", *paths)
+    return fitting.fit(settings, data, data.dataset, task.signatures, "it is a test", *paths)[0]

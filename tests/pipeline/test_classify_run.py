@@ -28,11 +28,10 @@ def test_a_classifier_refuses_next_word_commands(critic):
     assert "no word vectors" in done.stderr
 
 
-def test_added_rows_start_warm(critic, tmp_path):
-    corpus, workspace = critic.copy_to(tmp_path)
-    corpora.write_table(corpus, corpora.reviews(1100))
-    summary = api.run(corpus, workspace, task="classify")
-    assert (summary.status, summary.version, summary.warm_start) == ("pushed", 2, True)
+def test_a_small_corpus_is_cross_validated_and_trained_on_whole(critic):
+    assert critic.summary["records"] == {"train": 900, "validation": 0, "test": 0}
+    assert (critic.summary["folds"], critic.summary["metrics"]["records"]) == (5, 900)
+    assert all(critic.summary["metrics"][f"{name}_margin"] for name in ("accuracy", "macro_f1"))
 
 
 def test_a_tfds_data_set_goes_through_with_its_own_splits_and_classes(tmp_path):

@@ -2,8 +2,10 @@
 
 import random
 
-from tests import corpora
+from benchmarks.night_kinds import log_lines
+from tests import corpora, in_process
 from tests.command import snapshot, textmill, textmill_json
+from tests.faults import add_text
 
 
 def test_a_worse_candidate_is_rejected_and_not_trained_again(writer, tmp_path):
@@ -30,6 +32,25 @@ def test_a_worse_candidate_is_rejected_and_not_trained_again(writer, tmp_path):
     assert (workspace / "serving/2" / weights).read_bytes() == first_weights, (
         "same seed, same model"
     )
+
+
+def test_a_log_among_the_text_is_named(writer, tmp_path):
+    corpus, workspace = writer.copy_to(tmp_path)
+    log = corpora.write_lines(tmp_path / "app.log", log_lines(500, random.Random(0)))
+    summary = in_process.run([corpus, log], workspace)
+    assert (summary.status, summary.version) == ("rejected", 1)
+    assert "app.log" in summary.reason
+
+
+def test_a_warm_start_that_is_rejected_is_tried_again_from_scratch(writer, tmp_path, monkeypatch):
+    corpus, workspace = writer.copy_to(tmp_path)
+    add_text(corpus, 0)
+    monkeypatch.setattr("textmill.models.warm_start._RATE", 0.0)
+    monkeypatch.setattr("textmill.models.warm_start.WarmStart.copy_weights", lambda *_: None)
+    summary = in_process.run(corpus, workspace)
+    assert (summary.status, summary.version, summary.warm_start) == ("pushed", 2, False)
+    assert summary.start_reason == "the gate turned a warm start down"
+    assert not (workspace / "start-cold").exists()
 
 
 def test_a_smaller_vocabulary_cannot_win(writer, tmp_path):

@@ -51,7 +51,10 @@ def test_growth_a_rollback_and_an_edit(writer, tmp_path):
         corpus.read_bytes().replace(b"Wombats", b"Badgers").replace(b"noon", b"dusk", 1)
     )
     os.utime(corpus, ns=(times.st_atime_ns, times.st_mtime_ns))
-    assert "rolled back" in textmill(*command, expect=3).stderr
+    held = textmill_json(*command, expect=3)
+    assert ("rolled back" in held["error"], list(held["seconds"])) == (True, ["total"])
+    status = textmill_json("status", "--workspace", workspace)
+    assert (status["serving"], status["rejected_in_a_row"], status["held_back"]) == (1, 1, [2])
 
     edited = textmill_json(*command, "--accept")
     assert (edited["version"], edited["warm_start"]) == (3, False)

@@ -1,6 +1,7 @@
 """Workspaces as each released format's own commit wrote them."""
 
 import json
+import os
 import re
 import tarfile
 from pathlib import Path
@@ -12,8 +13,12 @@ from tests.command import textmill, textmill_json
 from tests.models import tiny
 from tests.workspace.formats import write
 from textmill.pipeline.config import load_settings
+from textmill.runtime.model import Model
 from textmill.schemas.card import CARD_PATH
+from textmill.workspace.damage import set_aside_damaged
 from textmill.workspace.formats import format_1_weights
+from textmill.workspace.layout import Workspace
+from textmill.workspace.versions import Versions
 
 FORMATS = Path(__file__).with_name("formats")
 ARCHIVES = sorted(FORMATS.glob("*.tar.xz"))
@@ -59,18 +64,49 @@ def test_each_version_gives_the_answers_that_it_gave(task, folder):
 
 @each_format
 @each_task
-def test_the_next_night_starts_warm_is_gated_and_can_be_rolled_back(task, folder):
+def test_the_next_night_is_gated_and_can_be_rolled_back(task, folder):
     workspace = folder / "textmill-workspace"
     write.write_corpus(task, folder, write.NIGHTS[-1] + 100)
     summary = textmill_json(*json.loads((folder / "command.json").read_bytes()), cwd=folder)
-    assert (summary["status"], summary["version"], summary["warm_start"]) == ("pushed", 3, True)
+    assert (summary["status"], summary["version"]) == ("pushed", 3)
     assert "than version 2" in summary["reason"]
-    first, third = (api.load(workspace, n).card.training.history[0].loss for n in (1, 3))
-    assert third < first / 2, "training did not go on from the stored weights"
+    assert summary["warm_start"] == (not summary["folds"])
 
     for version in (2, 1):
         assert textmill_json("rollback", cwd=folder)["serving"] == version
         assert_answers_of(version, task, folder, api.load(workspace))
+
+
+@each_format
+@each_task
+def test_a_warm_start_goes_on_from_the_stored_weights(task, folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    write.write_corpus(task, folder, write.NIGHTS[-1] + 100)
+    job = json.loads((folder / "command.json").read_bytes())
+    summary = textmill_json(*job, "--set=data.folds=0")
+    assert (summary["status"], summary["version"], summary["warm_start"]) == ("pushed", 3, True)
+    first, third = (api.load(version=n).card.training.history[0].loss for n in (1, 3))
+    assert third < first / 2
+
+
+@each_format
+@pytest.mark.parametrize("task", ["classify"])
+def test_swapped_labels_are_seen_though_the_ledger_has_none(task, folder):
+    job = json.loads((folder / "command.json").read_bytes())
+    table = folder / job[1]
+    table.write_text(
+        re.sub("good|bad", lambda m: "bad" if m[0] == "good" else "good", table.read_text())
+    )
+    assert "now labelled" in textmill(*job, cwd=folder, expect=3).stderr
+
+
+@each_format
+@each_task
+def test_damage_is_found_without_checksums(task, folder):
+    workspace = folder / "textmill-workspace"
+    os.truncate(workspace / "serving/2/variables/variables.data-00000-of-00001", 1000)
+    assert set_aside_damaged(Versions(Workspace(workspace)), load=Model)
+    assert_answers_of(1, task, folder, api.load(workspace))
 
 
 SHAPES = json.loads((FORMATS / "1-weights.json").read_bytes())  # in format 1's order

@@ -1,13 +1,14 @@
 """The `textmill` command. Each command parses, calls and prints."""
 
 import gc
+import sys
 from collections.abc import Callable
 
 import typer
 
-from textmill.cli import deploy, inputs, report, scoring, serve, training, using, versions
+from textmill.cli import deploy, evaluate, inputs, report, scoring, serve, training, using, versions
 from textmill.cli.options import with_option_groups
-from textmill.cli.output import reporting_errors
+from textmill.cli.output import report_failure, reporting_errors
 from textmill.workarounds.slow_imports import collect_seldom
 
 app = typer.Typer(
@@ -22,7 +23,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
     "Train": [training.demo, training.run, inputs.inspect, training.recipes],
     "Use": [using.generate, using.suggest, scoring.score, scoring.classify, serve.serve],
     "Look inside": [report.report, using.embeddings, using.neighbours, inputs.vectorize],
-    "Manage": [versions.versions, versions.rollback],
+    "Manage": [versions.status, evaluate.evaluate, versions.versions, versions.rollback],
 }
 
 
@@ -44,6 +45,10 @@ app.add_typer(_deploy, name="deploy", rich_help_panel="Manage")
 def main() -> None:
     collect_seldom()
     try:
-        app(prog_name="textmill")
+        # Typer reports a mistake in the arguments itself, unless it is told not to stand alone.
+        sys.exit(app(prog_name="textmill", standalone_mode="--json" not in sys.argv))
+    except typer.TyperException as error:
+        report_failure(error.format_message(), error.exit_code, as_json=True)
+        sys.exit(error.exit_code)
     finally:
         gc.freeze()  # or the exit would scan it all once more

@@ -79,22 +79,28 @@ def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def guarded(**arguments: Any) -> None:
         try:
-            command(**arguments)
+            return command(**arguments)
         except TextmillError as error:
-            tell(f"Error: {error}", "red")
-            raise typer.Exit(error.exit_code) from None
+            message, code = str(error), error.exit_code
         except KeyboardInterrupt:
-            tell("Interrupted.")
-            raise typer.Exit(_INTERRUPTED) from None
+            message, code = "Interrupted.", _INTERRUPTED
         except (typer.Exit, BrokenPipeError):
             raise
         except Exception as error:
-            tell(f"Error: textmill failed with {type(error).__name__}: {error}"[:300], "red")
             with tempfile.NamedTemporaryFile(
                 "w", prefix="textmill-", suffix=".log", delete=False
             ) as log:
                 traceback.print_exc(file=log)
-            tell(f"The log is {log.name}")
-            raise typer.Exit(1) from None
+            fault = f"textmill failed with {type(error).__name__}: {error}"[:300]
+            message, code = f"{fault}\nThe log is {log.name}", 1
+        report_failure(message, code, arguments.get("as_json", False))
+        raise typer.Exit(code)
 
     return guarded
+
+
+def report_failure(message: str, exit_code: int, as_json: bool) -> None:
+    tell(message if exit_code == _INTERRUPTED else f"Error: {message}", "red")
+    if as_json:
+        printable = message.encode(errors="backslashreplace").decode()  # a path may not be UTF-8
+        show_json({"error": printable, "exit_code": exit_code})

@@ -27,6 +27,9 @@ class _Watcher:
     def __call__(self, event: events.Event) -> None:
         match event:
             case events.StepStarted():
+                for unfinished in self._bar.task_ids:
+                    self._bar.remove_task(unfinished)
+                self._lines = 0
                 self._task = self._bar.add_task(events.STEPS[event.step], total=None, detail="")
             case events.StepFinished():
                 self._bar.remove_task(self._task)

@@ -5,10 +5,11 @@ import shlex
 import shutil
 import sys
 import tempfile
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from textmill.cli import options
 from textmill.cli.output import (
@@ -28,6 +29,7 @@ from textmill.schemas.metrics import describe_metrics
 from textmill.schemas.registry import TASKS
 from textmill.schemas.summary import RunSummary
 
+_SHOWN_LABELS = 10
 _DEMO_WORKSPACE = "textmill-demo"
 _DEMO_PREFIXES = ("The return value ", "If the ", "raises an exc")
 _DEMO_PROMPTS = ("The", "If the", "A class")
@@ -38,6 +40,9 @@ def run(
     given: options.TrainingOptions,
     force: options.Force = False,
     accept: options.Accept = False,
+    purge: Annotated[
+        bool, Option("--purge", help="Train from scratch, then delete what holds removed text.")
+    ] = False,
     beam_args: options.BeamArgs = None,
     workspace: options.Workspace = options.WORKSPACE,
     as_json: options.Json = False,
@@ -52,9 +57,12 @@ def run(
             settings=given.overrides(),
             force=force,
             accept=accept,
+            purge=purge,
             beam_args=beam_args or [],
             on_event=listener,
         )
+    if purge and summary.purged is None:
+        tell("Nothing was purged, since no new version was pushed.", "yellow")
     _conclude(summary, as_json)
     if summary.status == "pushed" and summary.task and not as_json:
         _recommend(TASKS[summary.task].example, workspace)
@@ -99,11 +107,13 @@ def recipes(
 
 
 def _conclude(summary: RunSummary, as_json: bool) -> None:
+    rejected = summary.status == "rejected"
     if as_json:
-        show_json(summary.model_dump(mode="json"))
+        failure = {"error": summary.reason, "exit_code": RejectedError.exit_code}
+        show_json(summary.model_dump(mode="json") | (failure if rejected else {}))
     else:
         _show_summary(summary)
-    if summary.status == "rejected":
+    if rejected:
         tell(f"Rejected: {summary.reason}", "yellow")
         raise Exit(RejectedError.exit_code)
 
@@ -123,14 +133,24 @@ def _show_summary(summary: RunSummary) -> None:
         size = f"{summary.parameters:,} parameters, a vocabulary of {summary.vocabulary_size:,}"
         shown = TASKS[summary.task].summary
         rows = {title: describe_metrics(some, summary.metrics) for title, some in shown.items()}
-        rows |= {
-            "Model": size,
-            "Records": describe_counts(summary.records),
-            "Skipped": describe_tally(summary.skipped),
-            "Masked": f"{summary.masked_secrets:,} secrets" if summary.masked_secrets else "",
-        }
-    rows["Report"] = summary.report or ""
+        rows["Model"] = size
+    folds = f", cross-validated in {summary.folds} folds" if summary.folds else ""
+    conflicts = [f"{one.text!r}: {' or '.join(one.labels)}" for one in summary.conflict_examples]
+    rows |= {
+        "Records": describe_counts({s: n for s, n in summary.records.items() if n}) + folds,
+        "Skipped": describe_tally(summary.skipped),
+        "Stray labels": describe_tally(dict(islice(summary.stray_labels.items(), _SHOWN_LABELS))),
+        "Two labels": "\n".join([f"{summary.conflicts:,} texts", *conflicts] if conflicts else []),
+        "Masked": f"{summary.masked_secrets:,} secrets" if summary.masked_secrets else "",
+        "Purged": "" if summary.purged is None else _describe_purge(summary.purged),
+        "Report": summary.report or "",
+    }
     show_table(row for row in rows.items() if row[1])
+
+
+def _describe_purge(versions: list[int]) -> str:
+    deleted = "".join(f"version {number}, " for number in versions)
+    return f"{deleted}the cache, checkpoints, logs and earlier reports"
 
 
 def _recommend(command: str, workspace: str) -> None:

@@ -1,6 +1,7 @@
-"""`versions` and `rollback`."""
+"""`status`, `versions` and `rollback`."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Annotated, Any
 
 from typer import Argument
@@ -10,10 +11,39 @@ from textmill.cli.output import show, show_json, show_table
 from textmill.pipeline.config import flatten
 from textmill.schemas.card import ModelCard
 from textmill.schemas.settings import Settings
+from textmill.workspace.damage import verify
 from textmill.workspace.formats import read_card
 from textmill.workspace.layout import Workspace
 from textmill.workspace.lock import locked
 from textmill.workspace.versions import Versions
+
+
+def status(workspace: options.Workspace = options.WORKSPACE, as_json: options.Json = False) -> None:
+    """Show what is served, and how the last run ended."""
+    from textmill.pipeline.status import status as read_status
+
+    found = read_status(workspace)
+    if as_json:
+        return show_json(found.model_dump(mode="json"))
+    served = f"version {found.serving}{_at(', pushed', found.pushed_at)}"
+    rows = [("Serving", served if found.serving else "nothing")]
+    if last := found.last_run:
+        rows.append(("Last run", f"{last.status}{_at(' at', last.ended_at)}. {last.reason}"))
+    if found.rejected_in_a_row:
+        rows.append(("Rejected in a row", str(found.rejected_in_a_row)))
+    for title, numbers, advice in (
+        ("Rolled back", found.held_back, "Runs push nothing until one has --accept."),
+        ("Damaged", found.damaged, "A run takes a damaged version out of service."),
+        ("Removed text", found.holds_removed_text, "`textmill run --purge` deletes it."),
+    ):
+        if numbers:
+            listed = f"version{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+            rows.append((title, f"{listed}. {advice}"))
+    return show_table(rows)
+
+
+def _at(lead: str, time: datetime | None) -> str:
+    return f"{lead} {time.astimezone():%Y-%m-%d %H:%M}" if time else ""
 
 
 def versions(
@@ -44,8 +74,9 @@ def rollback(
     home = Workspace(workspace)
     found = Versions(home)
     found.served_path()
+    home.require_writable()
     with locked(home), found.exclusively():
-        serving, withdrawn = found.roll_back(version), found.held_back()
+        serving, withdrawn = found.roll_back(version, verify), found.held_back()
     if as_json:
         return show_json({"serving": serving, "withdrawn": withdrawn})
     show(f"Version {serving} is now served.", "bold")

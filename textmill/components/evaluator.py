@@ -12,10 +12,10 @@ from tensorflow_model_analysis.writers import metrics_plots_and_validations_writ
 from tfx.components import Evaluator
 from tfx.types import BaseChannel
 
-from textmill.evaluation import pack_extractor
 from textmill.schemas import features
 from textmill.schemas.card import Slice
 from textmill.schemas.settings import Settings
+from textmill.tasks import pack_extractor
 from textmill.tasks.task import Task, load_task
 
 AGAINST_TRIVIAL = "against_trivial"
@@ -82,8 +82,7 @@ class _Sums(beam.CombineFn):
         return Counter()
 
     def add_input(self, sums: Counter, group: metric_types.StandardMetricInputs) -> Counter:
-        sums.update(self._task.sums(group.label.item().decode(), group.prediction))
-        sums["records"] += len(next(iter(group.prediction.values())))
+        self._task.add_up(sums, group.label.item().decode(), group.prediction)
         return sums
 
     def merge_accumulators(self, parts: Iterable[Counter]) -> Counter:

@@ -26,7 +26,7 @@ from textmill.corpus.fingerprint import fingerprint
 from textmill.corpus.packs import to_examples
 from textmill.corpus.parts import split_source
 from textmill.corpus.source import Source
-from textmill.corpus.splitting import Entry, Splitter, read_entries
+from textmill.corpus.splitting import Entry, Splitter, count_labels, read_entries
 from textmill.evaluation.ledger import Ledger
 from textmill.schemas.corpus import Corpus
 from textmill.schemas.errors import InputError
@@ -38,8 +38,8 @@ from textmill.text.masking import count_secrets
 
 _BUCKET_BYTES = 8_000_000  # of input; a worker holds one bucket in memory
 _ENTRIES_AT_ONCE = 20_000
-_TALLIES = "tallies"
-_CORPUS = "corpus.json"
+_TALLIES, _LABELS = "tallies", "labels"
+_CORPUS, _SOURCES = "corpus.json", "sources.json"
 
 
 @component(use_beam=True)
@@ -62,13 +62,15 @@ def example_gen(
             | beam.Create(sources, reshuffle=False)
             | "Parts" >> beam.FlatMap(split_source, chosen)
             | beam.Reshuffle()
-            | "Read" >> beam.FlatMap(_read, chosen, buckets).with_outputs(_TALLIES, main="entries")
+            | "Read"
+            >> beam.FlatMap(_read, chosen, buckets).with_outputs(_TALLIES, _LABELS, main="entries")
         )
-        # Every copy of a record meets the others in one bucket.
+        splitter, labels = Splitter.of(sources, chosen), beam.pvalue.AsList(read[_LABELS])
+        # Every near-copy of a record meets the others in one bucket.
         written = (
             read.entries
             | beam.GroupByKey()
-            | "Write" >> beam.Map(_write, Splitter.of(sources, chosen), chosen, examples.uri)
+            | "Write" >> beam.Map(_write, splitter, labels, chosen, examples.uri)
         )
         _ = (
             (read[_TALLIES], written)
@@ -87,6 +89,7 @@ def example_gen(
         corpus += Corpus.model_validate(tally)
     check_corpus(corpus, chosen)
     to_path(examples.uri, _CORPUS).write_text(corpus.model_dump_json(), encoding="utf-8")
+    to_path(examples.uri, _SOURCES).write_text(json.dumps([source.name for source in sources]))
     examples.split_names = artifact_utils.encode_split_names(list(SPLITS))
     io_utils.write_pbtxt_file(f"{schema.uri}/schema.pbtxt", record_schema())
 
@@ -95,12 +98,18 @@ def read_corpus(examples: standard_artifacts.Examples) -> Corpus:
     return Corpus.model_validate_json(to_path(examples.uri, _CORPUS).read_bytes())
 
 
+def read_source_names(examples: standard_artifacts.Examples) -> list[str]:
+    return json.loads(to_path(examples.uri, _SOURCES).read_bytes())
+
+
 def _read(part: Source, settings: Settings, buckets: int) -> Iterator:
     """Entries travel in pickled lists, because Beam's cost is for each element."""
     skipped: Counter[str] = Counter()
     entries = read_entries(part, settings, skipped)
     try:
         while some := list(islice(entries, _ENTRIES_AT_ONCE)):
+            if labels := count_labels(some):
+                yield beam.pvalue.TaggedOutput(_LABELS, json.dumps(labels))
             by_bucket = defaultdict(list)
             for entry in some:
                 by_bucket[(entry.key >> 32) % buckets].append(tuple(entry))
@@ -112,14 +121,20 @@ def _read(part: Source, settings: Settings, buckets: int) -> Iterator:
 
 
 def _write(
-    group: tuple[int, Iterable[bytes]], splitter: Splitter, settings: Settings, uri: str
+    group: tuple[int, Iterable[bytes]],
+    splitter: Splitter,
+    labels: list[str],
+    settings: Settings,
+    uri: str,
 ) -> str:
     bucket, pickled = group
+    splitter = splitter.knowing(sum((Counter(json.loads(some)) for some in labels), Counter()))
     division = splitter.divide(Entry(*row) for rows in pickled for row in pickle.loads(rows))
     Ledger.of(division).save(to_path(uri), bucket)
     splits = dict(division.splits)
     if not (splitter.test_share or splitter.test_given):
-        splits["test"] = splits["train"]  # with nothing held out, metrics are on the training text
+        # With no folds either, metrics are on the training text.
+        splits["test"] = division.folded() if division.folds else splits["train"]
     for split, entries in splits.items():
         tf.io.gfile.makedirs(f"{uri}/Split-{split}")
         with tf.io.TFRecordWriter(f"{uri}/Split-{split}/{bucket:05}.tfrecord") as writer:

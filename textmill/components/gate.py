@@ -1,8 +1,5 @@
 """Gate: decides whether the candidate may replace the served model."""
 
-from itertools import compress
-
-import numpy as np
 import tensorflow as tf
 from tfx.dsl.component.experimental.annotations import InputArtifact, OutputArtifact, Parameter
 from tfx.dsl.component.experimental.decorators import component
@@ -10,20 +7,25 @@ from tfx.types import standard_artifacts
 from tfx.utils import path_utils
 
 from textmill.components.evaluator import AGAINST_TRIVIAL, read_slices
+from textmill.components.example_gen import read_source_names
 from textmill.components.served_model import read_baseline
 from textmill.corpus.packs import read_packs
-from textmill.evaluation.comparison import compare
 from textmill.evaluation.ledger import Ledger
-from textmill.evaluation.rules import judge
+from textmill.evaluation.pairing import pair
+from textmill.evaluation.predictor import OutOfFold, Predictor
+from textmill.evaluation.rules import check_all, judge
 from textmill.report.data import report_only
 from textmill.report.word_map import word_map
+from textmill.schemas.records import SPLITS
 from textmill.schemas.report import SampleOutputs
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Comparison, Decision
 from textmill.storage.paths import to_path
-from textmill.tasks.task import Task, load_task
+from textmill.tasks.candidate import as_predictor
+from textmill.tasks.task import load_task
 
 _DECISION, _SAMPLE_OUTPUTS = "decision.json", "sample-outputs.json"
+_ENOUGH_RECORDS = 2_000  # in the test split, to compare without the validation split
 
 
 @component
@@ -41,18 +43,17 @@ def gate(
     against_trivial = Comparison.model_validate(overall.metrics[AGAINST_TRIVIAL])
     for one in (overall, *slices):
         del one.metrics[AGAINST_TRIVIAL]
-    candidate = tf.saved_model.load(path_utils.serving_model_dir(model.uri))
-    against_served = None
-    if baseline.compare:
-        against_served = _compare_with_served(examples.uri, candidate, served.uri, task)
-    decision = judge(chosen, against_trivial, against_served, baseline.served)
+    candidate = as_predictor(_load(model), task, to_path(model.uri))
+    decision = judge(chosen, against_trivial)
+    if decision.passed and baseline.compare:
+        decision = _against_served(chosen, against_trivial, candidate, examples, served)
     figures, by_task = task.try_out(candidate, examples.uri, chosen)
     decision.metrics, decision.slices = overall.metrics | figures, slices
     if decision.passed and (objection := task.objection(decision.metrics, chosen)):
         decision.passed, decision.reason = False, objection
     shown = SampleOutputs(by_task=by_task)
     with report_only():
-        shown.word_map = word_map(candidate)
+        shown.word_map = word_map(candidate.model)
     to_path(blessing.uri, _SAMPLE_OUTPUTS).write_text(shown.model_dump_json(), encoding="utf-8")
     to_path(blessing.uri, _DECISION).write_text(decision.model_dump_json(), encoding="utf-8")
     to_path(blessing.uri, "BLESSED" if decision.passed else "NOT_BLESSED").touch()
@@ -67,24 +68,38 @@ def read_sample_outputs(blessing: standard_artifacts.ModelBlessing) -> SampleOut
     return SampleOutputs.model_validate_json(to_path(blessing.uri, _SAMPLE_OUTPUTS).read_bytes())
 
 
-def _compare_with_served(
-    examples_uri: str, candidate: tf.Module, served_uri: str, task: Task
-) -> Comparison:
+def _load(model: standard_artifacts.Model) -> tf.Module:
+    return tf.saved_model.load(path_utils.serving_model_dir(model.uri))
+
+
+def _against_served(
+    settings: Settings,
+    trivial: Comparison,
+    candidate: Predictor,
+    examples: standard_artifacts.Examples,
+    served: standard_artifacts.Model,
+) -> Decision:
     """TFMA keeps no record's own score, and cannot leave out what the served model has seen."""
-    today, earlier = Ledger.load(to_path(examples_uri)), Ledger.load(to_path(served_uri))
-    assert today and earlier
-    fair = set(today.unseen_by(earlier).tolist())
-    models = [candidate, tf.saved_model.load(path_utils.serving_model_dir(served_uri))]
-
-    def costs(model: tf.Module, texts: list[str], labels: list[str]) -> np.ndarray:
-        outputs = model.signatures[task.signature](tf.constant(texts))
-        return task.costs({name: column.numpy() for name, column in outputs.items()}, labels)
-
-    records, total, squares, served_cost = 0, 0.0, 0.0, 0.0
-    for pack in read_packs(examples_uri, "test"):
-        if any(chosen := [key in fair for key in pack.keys]):
-            texts, labels = [*compress(pack.texts, chosen)], [*compress(pack.labels, chosen)]
-            new, old = (costs(model, texts, labels).astype(float) for model in models)
-            records, served_cost = records + len(texts), served_cost + old.sum()
-            total, squares = total + (new - old).sum(), squares + np.square(new - old).sum()
-    return compare(records, total, squares, task.cost_scale(records, served_cost))
+    task, folder, card = (
+        load_task(settings.task),
+        to_path(served.uri),
+        read_baseline(served.uri).served,
+    )
+    today, earlier = Ledger.load(to_path(examples.uri)), Ledger.load(folder)
+    assert card and today and earlier
+    classes = card.training.records_by_class
+    rival = Predictor(_load(served), task.signature, classes, OutOfFold.load(folder))
+    # Both models were fitted to their validation records in the same way, so neither is favoured.
+    splits = SPLITS[1:] if trivial.records < _ENOUGH_RECORDS else SPLITS[2:]
+    packs = (pack for split in splits for pack in read_packs(examples.uri, split))
+    checks = []
+    if paired := pair(packs, candidate, rival, earlier):
+        if objection := task.paired_objection(paired, candidate.classes, classes):
+            return Decision(passed=False, reason=objection, against_trivial=trivial)
+        paired, only_added = (
+            task.level(paired, candidate.classes, classes),
+            today.only_adds_to(earlier),
+        )
+        checks = check_all(settings, paired, task.estimates, card.shortfall, only_added)
+    new_files = today.new_sources(earlier, read_source_names(examples))
+    return judge(settings, trivial, checks, card, new_files)

@@ -14,8 +14,8 @@ from textmill.components.example_gen import read_corpus
 from textmill.components.gate import read_decision, read_sample_outputs
 from textmill.components.served_model import read_baseline
 from textmill.components.statistics_gen import profile_of, training_text
-from textmill.components.trainer import read_training
 from textmill.evaluation.ledger import Ledger
+from textmill.evaluation.predictor import OutOfFold
 from textmill.report.data import report_only, save_report_data
 from textmill.runtime.model import Model
 from textmill.schemas import events
@@ -25,8 +25,10 @@ from textmill.schemas.job import TEXTMILL_VERSION
 from textmill.schemas.report import ReportData
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Baseline, RunSummary
-from textmill.storage.paths import remove_tree, to_path
+from textmill.storage.paths import remove_tree, to_path, write_atomically
+from textmill.tasks.candidate import read_training
 from textmill.text.redaction import redact_name
+from textmill.workspace.damage import checksums
 from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
 
@@ -45,6 +47,7 @@ def pusher(
     chosen, home = Settings.model_validate_json(settings), Workspace(workspace)
     versions = Versions(home)
     decision, baseline = read_decision(blessing), read_baseline(served.uri)
+    corpus, candidate = read_corpus(examples), to_path(path_utils.serving_model_dir(model.uri))
     card = ModelCard(
         textmill_version=TEXTMILL_VERSION,
         version=versions.next_number(),
@@ -55,14 +58,14 @@ def pusher(
         bidirectional=chosen.model.bidirectional,
         settings=_without_dropped_text(chosen).model_dump(mode="json"),
         run_key=baseline.run_key,
-        corpus=read_corpus(examples),
-        training=read_training(model.uri),
+        corpus=corpus.without_text(),
+        training=read_training(to_path(model.uri)),
         metrics=decision.metrics,
         shortfall=decision.shortfall,
     )
     with report_only():
         found = ReportData(
-            corpus=card.corpus,
+            corpus=corpus,
             text=training_text(statistics),
             served=baseline.served,
             training=card.training,
@@ -73,22 +76,29 @@ def pusher(
     if decision.passed:
         ledger = Ledger.load(to_path(examples.uri))
         assert ledger
+        card.checksums = checksums(candidate)
         with versions.exclusively():
             _check_unchanged(versions, baseline)
             card.version = versions.claim_number()
             # The ledger goes first, so that no version is ever live without one.
             ledger.save(home.ledger(card.version))
             profile_of(statistics).save(home.ledger(card.version))
-            candidate = to_path(path_utils.serving_model_dir(model.uri))
+            if out_of_fold := OutOfFold.load(to_path(model.uri)):
+                out_of_fold.without_text().save(home.ledger(card.version))
             live = versions.push(candidate, card, check=Model)
             versions.prune(chosen.keep.versions)
         pushed_model.set_string_custom_property("pushed_destination", str(live))
         pushed_model.set_string_custom_property("pushed_version", str(card.version))
     elif baseline.served and card.training.outgrown:
         home.cold_start_rejected(baseline.served.version).write_bytes(b"")
+    if card.training.warm_start and not decision.passed:
+        write_atomically(home.start_cold, "the gate turned a warm start down")
+    else:
+        home.start_cold.unlink(missing_ok=True)
     pushed_model.set_int_custom_property("pushed", int(decision.passed))
     remove_tree(to_path(baseline.checkpoint_path))
     summary = RunSummary.of(card, "pushed" if decision.passed else "rejected", decision.reason)
+    summary.describe(corpus)
     events.emit(events.Ended(summary=summary))
 
 

@@ -14,16 +14,24 @@ from tfx.utils import path_utils
 
 from textmill.components.example_gen import read_corpus
 from textmill.components.statistics_gen import profile_of, training_text
-from textmill.evaluation.comparability import WAYS_OUT, check_overlap, check_settings, cold_reason
-from textmill.evaluation.drift import Profile, drifts
+from textmill.corpus.packs import read_packs
+from textmill.evaluation.comparability import check_feed, check_records, check_settings, cold_reason
+from textmill.evaluation.drift import Profile
 from textmill.evaluation.ledger import Ledger
+from textmill.evaluation.predictor import OutOfFold
 from textmill.report.data import report_only, save_report_data
+from textmill.runtime.model import Model
+from textmill.schemas import events
+from textmill.schemas.card import ModelCard
 from textmill.schemas.errors import RejectedError
 from textmill.schemas.job import run_key, short_hash
+from textmill.schemas.records import SPLITS
 from textmill.schemas.report import ReportData
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Baseline
 from textmill.storage.paths import copy_tree, to_path
+from textmill.workspace.damage import set_aside_damaged
+from textmill.workspace.last_run import rollback_hold
 from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
 
@@ -43,41 +51,34 @@ def served_model(
 ) -> None:
     chosen, home = Settings.model_validate_json(settings), Workspace(workspace)
     versions, corpus = Versions(home), read_corpus(examples)
-    served, compare = versions.served_card(), False
+    for note in set_aside_damaged(versions, load=Model):
+        events.note(note)
+    served, today = versions.served_card(), Ledger.load(to_path(examples.uri))
+    assert today
+    today.save(home.latest_ledger)
     with report_only():
         text = training_text(statistics)
         save_report_data(home, ReportData(corpus=corpus, text=text, served=served))
     _check_schema(anomalies)
-    if (withdrawn := versions.held_back()) and not accept:
-        raise RejectedError(
-            f"Version {withdrawn[-1]} was rolled back, and that holds until a person lifts it. "
-            "Run with --accept to push a new version."
-        )
+    if hold := rollback_hold(versions, bool(accept)):
+        raise RejectedError(hold)
 
+    compare = bool(served) and chosen.gate.enabled and not accept
     why_cold: str | None = "there is no served model"
     if served:
-        ledgers = home.ledger(served.version)
-        today, earlier = Ledger.load(to_path(examples.uri)), Ledger.load(ledgers)
-        assert today
-        compare = chosen.gate.enabled and not accept
+        folder, copy = home.ledger(served.version), to_path(model.uri)
+        earlier = _earlier_ledger(folder, served, today, examples.uri)
         if compare:
             check_settings(chosen, served)
-            if earlier is None:
-                raise RejectedError(
-                    f"{ledgers} is missing, so what the served model has seen is not known. "
-                    f"{WAYS_OUT}"
-                )
-            now, then = profile_of(statistics), Profile.load(ledgers)
-            if found := "; ".join(drifts(corpus, now, served.corpus, then)):
-                raise RejectedError(
-                    f"Today's corpus is unlike that of version {served.version}: {found}. "
-                    f"Check the input. If the change is meant: {WAYS_OUT}"
-                )
-            check_overlap(today, earlier, served)
-        why_cold = cold_reason(chosen, served, today, earlier)
+            check_feed(corpus, profile_of(statistics), served, Profile.load(folder))
+            check_records(chosen, corpus, today, served, earlier)
+        why_cold = cold_reason(chosen, served, corpus, today, earlier)
         copy_tree(versions.live()[served.version], to_path(path_utils.serving_model_dir(model.uri)))
-        if earlier:
-            earlier.save(to_path(model.uri))
+        (earlier or today).save(copy)
+        if out_of_fold := OutOfFold.load(folder):
+            out_of_fold.save(copy)
+        if home.start_cold.exists():
+            why_cold = home.start_cold.read_text(encoding="utf-8")
 
     key = run_key(corpus.fingerprint, chosen)
     start = "" if why_cold or not served else str(served.version)
@@ -86,9 +87,10 @@ def served_model(
         checkpoint_path=str(home.checkpoints / short_hash(key, start)),
         tensorboard_path=str(home.tensorboard / f"run-{datetime.now():%Y%m%d-%H%M%S}"),
         served=served,
-        held_back=withdrawn,
+        held_back=versions.held_back(),
         compare=compare,
         cold_reason=why_cold,
+        folds=corpus.folds,
         cold_start_rejected=bool(served and home.cold_start_rejected(served.version).exists()),
     )
     to_path(model.uri, _BASELINE).write_text(baseline.model_dump_json(), encoding="utf-8")
@@ -96,6 +98,20 @@ def served_model(
 
 def read_baseline(served_uri: str | Path) -> Baseline:
     return Baseline.model_validate_json(to_path(served_uri, _BASELINE).read_bytes())
+
+
+def _earlier_ledger(
+    folder: Path, served: ModelCard, today: Ledger, examples_uri: str
+) -> Ledger | None:
+    if (ledger := Ledger.load(folder)) is None:
+        events.note(f"{folder} is missing or damaged, so today's splits stand in for its own.")
+        return None
+    ledger = ledger.rekeyed(today)
+    if served.training.classes and not ledger.has_labels:
+        packs = (pack for split in SPLITS for pack in read_packs(examples_uri, split))
+        records = (row for p in packs for row in zip(p.keys, p.texts, p.labels, strict=True))
+        return ledger.with_labels(records, served.training.classes)
+    return ledger
 
 
 def _check_schema(anomalies: standard_artifacts.ExampleAnomalies) -> None:

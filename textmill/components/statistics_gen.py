@@ -6,6 +6,7 @@ from tfx.components import StatisticsGen
 from tfx.components.statistics_gen import stats_artifact_utils
 from tfx.types import BaseChannel, standard_artifacts
 
+from textmill.corpus.keys import digest
 from textmill.evaluation.drift import Profile
 from textmill.schemas import features
 from textmill.schemas.report import TrainingText
@@ -35,7 +36,7 @@ def profile_of(statistics: standard_artifacts.ExampleStatistics) -> Profile:
     sampled = words.common_stats.tot_num_values
     return Profile(
         characters=_total(by_name[features.CHARACTERS].num_stats),
-        words={rank.label: rank.sample_count / sampled for rank in words.rank_histogram.buckets},
+        shares={digest(r.label): r.sample_count / sampled for r in words.rank_histogram.buckets},
         sampled_words=sampled,
     )
 

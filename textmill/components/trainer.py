@@ -13,18 +13,17 @@ from tfx.types import BaseChannel
 from textmill.components.served_model import read_baseline
 from textmill.components.transform import read_vocabulary
 from textmill.evaluation.ledger import Ledger
+from textmill.evaluation.predictor import OutOfFold
 from textmill.models.dataset import Dataset
 from textmill.models.fitting import fit
 from textmill.models.network import network_class
 from textmill.models.warm_start import WarmStart
-from textmill.schemas.card import Training
 from textmill.schemas.errors import RejectedError
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Baseline
 from textmill.storage.paths import copy_tree, in_bucket, remove_tree, to_path
+from textmill.tasks.candidate import write_training
 from textmill.tasks.task import load_task
-
-_TRAINING = "training.json"
 
 
 def trainer(transform: Transform, served: BaseChannel, settings: Settings) -> Trainer:
@@ -48,29 +47,32 @@ def run_fn(arguments: FnArgs) -> None:
         start = WarmStart(
             arguments.base_model,
             baseline.served.training,
-            ledger.train,
+            ledger.keys_in("train"),
             baseline.cold_start_rejected,
         )
-    kind = network_class(settings)
+    kind, task = network_class(settings), load_task(settings.task)
     vocabulary = read_vocabulary(arguments.transform_graph_path, settings)
     data = kind.survey(settings, vocabulary, Dataset(arguments.train_files, kind.block_ids))
     try:
         with _working_folders(baseline) as (checkpoints, curves):
-            training = fit(
+            training, held_out = fit(
                 settings,
                 data,
                 Dataset(arguments.eval_files, kind.block_ids),
-                load_task(settings.task).signatures,
+                task.signatures,
                 start,
                 checkpoints,
                 arguments.serving_model_dir,
                 curves,
+                baseline.folds,
             )
     except RejectedError:
         remove_tree(to_path(baseline.checkpoint_path))
         raise
-    record = to_path(arguments.serving_model_dir).with_name(_TRAINING)
-    record.write_text(training.model_dump_json(), encoding="utf-8")
+    folder = to_path(arguments.serving_model_dir).parent
+    write_training(folder, training)
+    if baseline.folds and held_out:
+        OutOfFold(held_out.keys, task.out_of_fold(data, held_out)).save(folder)
 
 
 @contextmanager
@@ -83,7 +85,3 @@ def _working_folders(baseline: Baseline) -> Iterator[tuple[str, str | None]]:
         yield checkpoints, curves
         if baseline.tensorboard_path:
             copy_tree(Path(curves), to_path(baseline.tensorboard_path))
-
-
-def read_training(model_uri: str) -> Training:
-    return Training.model_validate_json(to_path(model_uri, _TRAINING).read_bytes())

@@ -7,26 +7,29 @@ from textmill.schemas.records import SPLITS, Split
 from textmill.schemas.settings import Settings
 
 _FEWEST: dict[Split, int] = {"train": 1, "validation": 1, "test": 2}  # noise needs two scores
+_FEWEST_FOLDED = 10
+_MOST_STRAYS, _MOST_STRAY_SHARE = 3, 0.1  # more than both are no typing errors
 
 
 def check_corpus(corpus: Corpus, settings: Settings) -> None:
-    _check_size(corpus, settings)
-    if settings.task_spec.labelled:
+    if settings.task_spec.labelled and any([*corpus.labels.values(), corpus.strays]):
         _check_labels(corpus)
+    _check_size(corpus, settings)
 
 
 def _check_size(corpus: Corpus, settings: Settings) -> None:
     data = settings.data
     wanted = {
         "train": True,
-        "validation": data.validation or data.validation_share,
-        "test": data.test or data.test_share,
+        "validation": data.validation or (data.validation_share and not corpus.folds),
+        "test": data.test or (data.test_share and not corpus.folds),
     }
-    if all(corpus.records[split] >= _FEWEST[split] for split in SPLITS if wanted[split]):
+    enough = all(corpus.records[split] >= _FEWEST[split] for split in SPLITS if wanted[split])
+    if enough and (not corpus.folds or corpus.folded >= _FEWEST_FOLDED):
         return
     found = ", ".join(f"{count:,} {split}" for split, count in corpus.records.items())
     skips = "".join(f"; {count:,} skipped: {why}" for why, count in corpus.skipped.items())
-    advice = "Add text (a few hundred distinct records at least)"
+    advice = "Add text (a few hundred records at least, differing in more than their numbers)"
     if data.unit in ("paragraph", "file") and not settings.task_spec.labelled:
         advice += ", try --unit line"
     raise InputError(
@@ -37,20 +40,22 @@ def _check_size(corpus: Corpus, settings: Settings) -> None:
 
 def _check_labels(corpus: Corpus) -> None:
     known = corpus.labels["train"]
-    if len(known) > limits.CLASSES:
+    if (count := len(known) + len(corpus.stray_labels["train"])) > limits.CLASSES:
         raise InputError(
-            f"There are {len(known):,} different labels, and the limit is {limits.CLASSES:,}. "
+            f"There are {count:,} different labels, and the limit is {limits.CLASSES:,}. "
             "Check that --label-column names the right column."
         )
     if len(known) < 2:
+        found = f"Only the label {next(iter(known))!r} is" if known else "No label is"
         raise InputError(
-            f"Every training record has the label {next(iter(known))!r}. A classifier needs "
-            "two classes or more: add some, or name another column with --label-column."
+            f"{found} on two training records or more. A classifier needs two classes or more: "
+            "add records, or name another column with --label-column."
         )
-    for split in SPLITS:
-        if unseen := sorted(set(corpus.labels[split]) - set(known)):
+    for split in SPLITS[1:]:
+        strays = corpus.stray_labels[split]
+        if sum(strays.values()) > max(_MOST_STRAYS, _MOST_STRAY_SHARE * corpus.records[split]):
             raise InputError(
-                f"The {split} split has labels that no training record has: "
-                f"{', '.join(map(repr, unseen[:5]))}. Correct their spelling, add more "
-                "records with them, or remove those records."
+                f"The {split} input has labels that the training input lacks: "
+                f"{', '.join(map(repr, sorted(strays)[:5]))}. Correct their spelling, add "
+                "training records with them, or remove those records."
             )

@@ -23,6 +23,15 @@ class Pack(NamedTuple):
     keys: list[int]
     texts: list[str]
     labels: list[str]
+    sources: list[str]  # blank in the training split
+
+    def take(self, rows: Iterable[int]) -> "Pack":
+        chosen = list(rows)
+        return Pack._make([column[row] for row in chosen] for column in self)
+
+    @classmethod
+    def joined(cls, packs: Sequence["Pack"]) -> "Pack":
+        return cls._make([v for pack in packs for v in pack[n]] for n in range(len(cls._fields)))
 
 
 def to_examples(entries: Sequence[Entry], settings: Settings, split: Split) -> Iterator[bytes]:
@@ -48,7 +57,7 @@ def _example(pack: Sequence[Entry], settings: Settings, split: Split, sampled: i
         sample = " ".join(text[:_SAMPLED_OF_A_RECORD] for text in dict.fromkeys(texts))
         words = map(bytes.decode, *bare_words([sample[:sampled]]))
         strings[features.WORDS] = [word for word in words if not _DIGIT.search(word)] or [""]
-    if split == "test":
+    if split != "train":
         strings[features.SOURCE] = (entry.source for entry in pack)
     example = tf.train.Example()
     feature = example.features.feature
@@ -63,21 +72,20 @@ def read_packs(examples_uri: str, split: Split) -> Iterator[Pack]:
     files = sorted(tf.io.gfile.glob(f"{examples_uri}/Split-{split}/*"))
     for example in tf.data.TFRecordDataset(files).as_numpy_iterator():
         feature = tf.train.Example.FromString(example).features.feature
-        texts, labels = (feature[name].bytes_list.value for name in (features.TEXT, features.LABEL))
-        yield Pack(
-            list(feature[features.KEY].int64_list.value),
-            [text.decode() for text in texts],
-            [label.decode() for label in labels],
+        texts, labels, sources = (
+            [value.decode() for value in feature[name].bytes_list.value]
+            for name in (features.TEXT, features.LABEL, features.SOURCE)
         )
+        keys = list(feature[features.KEY].int64_list.value)
+        yield Pack(keys, texts, labels, sources or [""] * len(keys))
 
 
-def first_records(examples_uri: str, split: Split, characters: int) -> tuple[list[str], list[str]]:
-    """Texts and labels. Records lie in the order of their hashes, so these are a random sample."""
-    texts, labels = [], []
+def first_records(examples_uri: str, split: Split, characters: int) -> Pack:
+    """Records lie in the order of their hashes, so these are a random sample."""
+    packs: list[Pack] = []
     for pack in read_packs(examples_uri, split):
-        for text, label in zip(pack.texts, pack.labels, strict=True):
-            texts.append(text)
-            labels.append(label)
+        for row, text in enumerate(pack.texts):
             if (characters := characters - len(text)) <= 0:
-                return texts, labels
-    return texts, labels
+                return Pack.joined([*packs, pack.take(range(row + 1))])
+        packs.append(pack)
+    return Pack.joined(packs)

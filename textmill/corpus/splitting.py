@@ -1,41 +1,38 @@
 """Decides each record's split from its text alone, so it keeps its side as the corpus grows."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from hashlib import blake2b
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+from textmill.corpus.keys import gist, record_id
 from textmill.corpus.passages import passages
 from textmill.corpus.records import read_records
 from textmill.corpus.source import Source
-from textmill.schemas.corpus import Corpus
-from textmill.schemas.records import Split
-from textmill.schemas.settings import Settings
+from textmill.schemas.corpus import SHOWN_CONFLICTS, Conflict, Corpus
+from textmill.schemas.records import SPLITS, Split
+from textmill.schemas.settings import DataSettings, Settings
+from textmill.text.redaction import quote
 
 ALWAYS_TRAINS = 5  # copies: a record this common must be learned, or it could not be suggested
+FORM = 50  # near-copies: so many are a form that gets filled in, and no one record
+CROSS_VALIDATED = 5_000  # records at most; above it, 5% are enough to judge by
+_FOLDS = 5
+_FEWEST_OF_A_CLASS = 2
 _POSITIONS = 1_000_000
 
 
 class Entry(NamedTuple):
     """A record on its way to a split."""
 
-    key: int
+    key: int  # shared with its near-copies
+    id: int  # shared with its exact copies
     text: str
     label: str
     source: str
     given: Split
-
-
-def digest(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
-
-
-def record_key(text: str) -> int:
-    """The same for texts that differ only in case and spacing."""
-    return digest(" ".join(text.casefold().split()))
 
 
 def read_entries(source: Source, settings: Settings, skipped: Counter[str]) -> Iterator[Entry]:
@@ -43,20 +40,38 @@ def read_entries(source: Source, settings: Settings, skipped: Counter[str]) -> I
     for record in read_records(source, settings):
         if record.skipped:
             skipped[record.skipped] += 1
-        elif labelled:
-            key = record_key(record.text)
-            yield Entry(key, record.text, record.label or "", source.name, source.split)
-        else:
-            for passage in passages(record.text):
-                yield Entry(record_key(passage), passage, "", source.name, source.split)
+            continue
+        for text in [record.text] if labelled else passages(record.text):
+            own, common = record_id(text), gist(text, settings)
+            key = own if common == text else record_id(common)
+            label = (record.label or "") if labelled else ""
+            yield Entry(key, own, text, label, source.name, source.split)
+
+
+def count_labels(entries: Iterable[Entry]) -> Counter[str]:
+    """Of the training input."""
+    return Counter(entry.label for entry in entries if entry.label and entry.given == "train")
 
 
 @dataclass
 class Division:
-    """Entries by split, and the count of those left out."""
+    """Entries by split, and those left out."""
 
-    splits: dict[Split, list[Entry]]
+    folds: int
+    splits: dict[Split, list[Entry]] = field(default_factory=lambda: {s: [] for s in SPLITS})
+    left_out: list[Entry] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
+    strays: list[Entry] = field(default_factory=list)
+    conflicts: list[list[Entry]] = field(default_factory=list)
+
+    def leave_out(self, entries: Sequence[Entry], reason: str) -> None:
+        if entries:
+            self.left_out += entries
+            self.skipped[reason] += len(entries)
+
+    def folded(self) -> list[Entry]:
+        """The training records that cross-validation scores: one for each key."""
+        return list({e.key: e for e in self.splits["train"]}.values()) if self.folds else []
 
     def summary(self) -> Corpus:
         return Corpus(
@@ -66,6 +81,14 @@ class Division:
                 split: Counter(entry.label for entry in entries if entry.label)
                 for split, entries in self.splits.items()
             },
+            stray_labels={s: Counter(e.label for e in self.strays if e.given == s) for s in SPLITS},
+            folds=self.folds,
+            folded=len(self.folded()),
+            conflicts=len(self.conflicts),
+            conflict_examples=[
+                Conflict(text=quote(copies[0].text), labels=sorted({c.label for c in copies}))
+                for copies in self.conflicts[:SHOWN_CONFLICTS]
+            ],
         )
 
 
@@ -75,40 +98,75 @@ class Splitter:
     test_share: float
     test_given: bool
     drop_duplicates: bool
+    folds: int | None = 0  # None leaves it to the corpus's size
+    classes: frozenset[str] | None = None
 
     @classmethod
     def of(cls, sources: Sequence[Source], settings: Settings) -> "Splitter":
         """Only a split that no source gives is hashed out of the training input."""
-        given = {source.split for source in sources}
-        return cls(
-            validation_share=0 if "validation" in given else settings.data.validation_share,
-            test_share=0 if "test" in given else settings.data.test_share,
+        given, data, usual = {source.split for source in sources}, settings.data, DataSettings()
+        splitter = cls(
+            validation_share=0 if "validation" in given else data.validation_share,
+            test_share=0 if "test" in given else data.test_share,
             test_given="test" in given,
-            drop_duplicates=settings.data.drop_duplicates,
+            drop_duplicates=data.drop_duplicates,
         )
+        shares = splitter.validation_share, data.test_share
+        may_fold = shares == (usual.validation_share, usual.test_share)
+        if data.folds or (may_fold and settings.task_spec.cross_validates):
+            return replace(splitter, folds=data.folds)
+        return splitter
+
+    def knowing(self, labels: Mapping[str, int]) -> "Splitter":
+        """Given `count_labels` of the whole input."""
+        classes = frozenset(label for label, n in labels.items() if n >= _FEWEST_OF_A_CLASS)
+        folds = self.folds
+        if folds is None:
+            folds = _FOLDS if sum(labels.values()) <= CROSS_VALIDATED else 0
+        chosen = replace(self, folds=folds, classes=classes)
+        return replace(chosen, validation_share=0, test_share=0) if folds else chosen
 
     def divide(self, entries: Iterable[Entry]) -> Division:
-        """Every copy of a record must be among `entries`."""
-        division = Division({"train": [], "validation": [], "test": []})
-        for _, group in groupby(sorted(entries), attrgetter("key")):
-            copies = list(group)
-            split, kept, reason = self._place(copies)
-            division.splits[split] += kept
-            if len(kept) < len(copies):
-                division.skipped[reason] += len(copies) - len(kept)
+        """Every near-copy of a record must be among `entries`."""
+        division = Division(self.folds or 0)
+        usable: list[Entry] = []
+        for entry in sorted(entries):
+            stray = entry.label and self.classes is not None and entry.label not in self.classes
+            (division.strays if stray else usable).append(entry)
+        division.leave_out(division.strays, "label of no class")
+        for _, group in groupby(usable, attrgetter("key")):
+            family = list(group)
+            by_text = [list(copies) for _, copies in groupby(family, attrgetter("id"))]
+            division.conflicts += [c for c in by_text if any(e.label != c[0].label for e in c)]
+            if len(by_text) >= FORM and not family[0].label:
+                # What fills the form is all that a model of such text has to predict.
+                for copies in by_text:
+                    self._place([[copy._replace(key=copy.id) for copy in copies]], division)
+            else:
+                self._place(by_text, division)
         return division
 
-    def _place(self, copies: list[Entry]) -> tuple[Split, list[Entry], str]:
-        """The record's split, the copies that go there, and why the others don't."""
-        held_out: Split
-        for held_out in ("test", "validation"):
-            if given := [copy for copy in copies if copy.given == held_out]:
-                return held_out, given, f"also in the {held_out} input"
-        if len(copies) < ALWAYS_TRAINS:
-            position = copies[0].key % _POSITIONS / _POSITIONS
-            # The two grow from opposite ends, so changing one share leaves the other split alone.
-            if position < self.test_share:
-                return "test", copies[:1], "copy of a held-out record"
-            if position >= 1 - self.validation_share:
-                return "validation", copies[:1], "copy of a held-out record"
-        return "train", copies[:1] if self.drop_duplicates else copies, "duplicate"
+    def _place(self, by_text: list[list[Entry]], division: Division) -> None:
+        """Put one key's records on one side."""
+        family = [entry for copies in by_text for entry in copies]
+        for held_out in reversed(SPLITS[1:]):
+            if given := [entry for entry in family if entry.given == held_out]:
+                division.splits[held_out] += given
+                others = [entry for entry in family if entry.given != held_out]
+                return division.leave_out(others, f"also in the {held_out} input")
+        common = len(by_text) >= FORM or max(map(len, by_text)) >= ALWAYS_TRAINS
+        if not common and (side := self._hashed(family[0].key)):
+            division.splits[side].append(family[0])
+            return division.leave_out(family[1:], "copy of a held-out record")
+        for copies in by_text:
+            kept = 1 if self.drop_duplicates else len(copies)
+            division.splits["train"] += copies[:kept]
+            division.leave_out(copies[kept:], "duplicate")
+        return None
+
+    def _hashed(self, key: int) -> Split | None:
+        """The two grow from opposite ends, so changing one share leaves the other split alone."""
+        position = key % _POSITIONS / _POSITIONS
+        if position < self.test_share:
+            return "test"
+        return "validation" if position >= 1 - self.validation_share else None

@@ -6,25 +6,28 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from textmill.schemas.corpus import Corpus
-from textmill.text.redaction import redact_name
+from textmill.workspace.ledger_files import read_profile
 
 _SMALLEST_SHARE = 0.5  # of the served model's training text
 _MOSTLY_EMPTY, _RISE_IN_EMPTY = 0.5, 0.25
 _COMMON_WORDS = 30
 _LEAST_FAMILIAR = 0.4  # of the share that the common words had
-_LARGEST_LABEL_SHIFT = 0.3  # the share of records that would have to change class
 
 
 class Profile(BaseModel):
     """What matters of StatisticsGen's output on the training split."""
 
     characters: float
-    words: dict[str, float]  # the commonest, with their shares of a sample
+    shares: dict[int, float]  # of a sample, for the hashes of its commonest words
     sampled_words: int
 
     @classmethod
-    def load(cls, folder: Path) -> "Profile":
-        return cls.model_validate_json((folder / "profile.json").read_bytes())
+    def load(cls, folder: Path) -> "Profile | None":
+        """None if it is missing or damaged."""
+        try:
+            return cls.model_validate(read_profile(folder / "profile.json"))
+        except (FileNotFoundError, ValueError):
+            return None
 
     def save(self, folder: Path) -> None:
         (folder / "profile.json").write_text(self.model_dump_json(), encoding="utf-8")
@@ -33,10 +36,6 @@ class Profile(BaseModel):
 def _empty_share(corpus: Corpus) -> float:
     rows = sum(corpus.records.values()) + sum(corpus.skipped.values())
     return sum(corpus.skipped.get(reason, 0) for reason in ("empty", "empty file")) / rows
-
-
-def _label_shares(corpus: Corpus) -> dict[str, float]:
-    return {label: n / corpus.records["train"] for label, n in corpus.labels["train"].items()}
 
 
 def drifts(today: Corpus, now: Profile, served: Corpus, then: Profile) -> Iterator[str]:
@@ -49,20 +48,11 @@ def drifts(today: Corpus, now: Profile, served: Corpus, then: Profile) -> Iterat
         yield f"it is far smaller, with {now.characters / then.characters:.0%} as much text"
 
     # Words seen only a few times in the sample are common by luck.
-    common = [word for word, share in then.words.items() if share * then.sampled_words >= 5]
+    common = [word for word, share in then.shares.items() if share * then.sampled_words >= 5]
     common = common[:_COMMON_WORDS]
-    was, is_now = (sum(p.words.get(word, 0) for word in common) for p in (then, now))
+    was, is_now = (sum(p.shares.get(word, 0) for word in common) for p in (then, now))
     if was > 0.03 and is_now < _LEAST_FAMILIAR * was:
         yield (
             f"it seems to be in another language: the commonest words made up {was:.0%} of the "
             f"text and now make up {is_now:.0%}"
-        )
-
-    shares, before = _label_shares(today), _label_shares(served)
-    shifts = {label: abs(shares.get(label, 0) - before.get(label, 0)) for label in shares | before}
-    if sum(shifts.values()) / 2 > _LARGEST_LABEL_SHIFT:
-        label = max(shifts, key=lambda label: shifts[label])
-        yield (
-            f"its labels are far out of proportion: {redact_name(label)!r} went from "
-            f"{before.get(label, 0):.0%} to {shares.get(label, 0):.0%}"
         )

@@ -1,52 +1,161 @@
 """The gate's rules, apart from the measuring."""
 
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+
+from textmill.evaluation.comparison import Estimate
+from textmill.evaluation.label_drift import quoted
+from textmill.evaluation.pairing import Paired
+from textmill.evaluation.predictor import Outputs
 from textmill.schemas.card import ModelCard
+from textmill.schemas.metrics import Metric
 from textmill.schemas.settings import Settings
-from textmill.schemas.summary import Comparison, Decision
+from textmill.schemas.summary import Check, Comparison, Decision
+from textmill.text.redaction import redact_name
+
+Estimator = Callable[[Outputs, np.ndarray], dict[str, Estimate]]
+"""From a model's outputs and the labels, its metrics by key."""
 
 # A network can smooth counts a little better than the trivial model without learning anything.
 _LEAST_GAIN = 0.005
+_FEWEST_RECORDS = 10  # to tell anything from
+# Two trainings on the same data differ more in one class or file than over all of them.
+_SLICE_TOLERANCES = 8
+_NAMED = 3
+
+
+def check_all(
+    settings: Settings, paired: Paired, estimates: Estimator, shortfall: float, only_added: bool
+) -> list[Check]:
+    """The first is in the task's first gated metric, on the known records if there are enough."""
+    gated, tolerance = settings.task_spec.gated, settings.gate.tolerance
+
+    def check(
+        some: Paired,
+        metrics: Sequence[Metric],
+        part: Literal["known", "new", "class", "file"],
+        name: str = "",
+        tolerance: float = tolerance,
+        comparisons: int = 1,
+    ) -> Iterator[Check]:
+        if len(some.labels) < _FEWEST_RECORDS:
+            return
+        new, old = (estimates(outputs, some.labels) for outputs in (some.candidate, some.served))
+        for metric in metrics:
+            scale = metric.scale or max(old[metric.key].value, 1e-9)
+            difference = new[metric.key].minus(old[metric.key])
+            noise = difference.noise(comparisons) / scale
+            yield Check(
+                metric=metric.key,
+                part=part,
+                name=name,
+                records=len(some.labels),
+                candidate=new[metric.key].value,
+                served=old[metric.key].value,
+                excess=difference.value / scale * (1 if metric.is_cost else -1),
+                noise=noise,
+                allowed=noise + tolerance,
+            )
+
+    known = paired.take(paired.known)
+    checks = [*check(known, gated, "known")]
+    # An edited record looks new, though the served model has all but seen it.
+    if only_added or not checks:
+        checks += check(paired.take(~paired.known), gated[:1], "new")
+    if checks:  # losses are carried forward, so that many small ones cannot pass in a row
+        checks[0].allowed = max(0.0, checks[0].allowed - shortfall)
+    slices = [*_slices("class", known.labels), *_slices("file", known.sources)]
+    for part, name, rows in slices:
+        found = check(
+            known.take(rows), gated[:1], part, name, _SLICE_TOLERANCES * tolerance, len(slices)
+        )
+        checks += [one for one in found if not one.passed]
+    return checks
+
+
+def _slices(
+    part: Literal["class", "file"], values: np.ndarray
+) -> Iterator[tuple[Literal["class", "file"], str, np.ndarray]]:
+    names, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    for place in np.flatnonzero((counts >= _FEWEST_RECORDS) & (counts < len(values))):
+        yield part, names[place], np.flatnonzero(places == place)
 
 
 def judge(
-    settings: Settings, trivial: Comparison, served: Comparison | None, card: ModelCard | None
+    settings: Settings,
+    trivial: Comparison,
+    checks: Sequence[Check] = (),
+    served: ModelCard | None = None,
+    new_files: Sequence[str] = (),
 ) -> Decision:
+    """`served` is None where there is no comparison. `new_files` have most of the new records."""
+
     def decide(passed: bool, reason: str, shortfall: float = 0) -> Decision:
         return Decision(
             passed=passed,
             reason=reason,
             against_trivial=trivial,
-            against_served=served,
+            checks=list(checks),
             shortfall=shortfall,
         )
 
     if not settings.gate.enabled:
         return decide(True, "The gate is off, so the candidate was compared with nothing.")
-    baseline = settings.task_spec.trivial_model
+    beats = f"The candidate beats {settings.task_spec.trivial_model}"
     if not -trivial.excess > trivial.noise + _LEAST_GAIN:  # written so that NaN fails
         return decide(
-            False,
-            f"The candidate does not beat {baseline} by more than noise, on "
-            f"{trivial.records:,} test records. Add text, check the input with `textmill inspect`, "
-            "or push it unjudged with --set gate.enabled=false.",
+            False, no_better_than_trivial(settings, "by more than noise", trivial.records)
         )
-    if served is None or card is None:
-        return decide(True, f"The candidate beats {baseline}.")
+    if served is None:
+        return decide(True, f"{beats}.")
+    if not checks:
+        few = f"too few records are held out from both to compare it with version {served.version}"
+        return decide(True, f"{beats}, and {few}.", served.shortfall)
+    if failed := [check for check in checks if not check.passed]:
+        return decide(False, _rejection(settings, failed, served, new_files))
+    first = checks[0]
+    within = ", which is within noise and the tolerance" if first.excess > 0 else ""
+    reason = f"{beats}, and is {_verdict(settings, first, served)}{within}."
+    return decide(True, reason, max(0.0, served.shortfall + first.excess))
 
-    # Losses are carried forward, so that many small ones cannot pass one after another.
-    shortfall = max(0.0, card.shortfall + served.excess)
-    metric = settings.task_spec.metrics[0].title.lower()
-    verdict = (
-        f"{abs(served.excess):.1%} {'worse' if served.excess > 0 else 'better'} than version "
-        f"{card.version} in {metric}, on {served.records:,} test records"
+
+def no_better_than_trivial(settings: Settings, how: str, records: float) -> str:
+    return (
+        f"The candidate does not beat {settings.task_spec.trivial_model} {how}, on {records:,.0f} "
+        "held-out records: add text, check the input with `textmill inspect`, or push it unjudged "
+        "with --set gate.enabled=false."
     )
-    if served.excess > 0 and shortfall > served.noise + settings.gate.tolerance:
-        behind = f", which was {card.shortfall:.1%} behind an earlier one" if card.shortfall else ""
-        return decide(
-            False,
-            f"The candidate is {verdict}{behind}. That is more than noise ({served.noise:.1%}) "
-            f"and the tolerance ({settings.gate.tolerance:.1%}). Check what changed in the input "
-            "and settings, or run with --accept to push it anyway.",
-        )
-    within = ", which is within noise and the tolerance" if served.excess > 0 else ""
-    return decide(True, f"The candidate beats {baseline}, and is {verdict}{within}.", shortfall)
+
+
+def _verdict(settings: Settings, check: Check, served: ModelCard) -> str:
+    [metric] = (one for one in settings.task_spec.gated if one.key == check.metric)
+    figures = " against ".join(map(metric.form.format, (check.candidate, check.served)))
+    where = {"known": "records that both corpora have", "new": "new records"}.get(check.part)
+    return (
+        f"{'worse' if check.excess > 0 else 'better'} than version {served.version} in "
+        f"{metric.name} ({figures}) on {check.records:,} held-out "
+        f"{where or f'records of {_place(check)}'}"
+    )
+
+
+def _place(check: Check) -> str:
+    return f"the class {quoted(check.name)}" if check.part == "class" else redact_name(check.name)
+
+
+def _rejection(
+    settings: Settings, failed: Sequence[Check], served: ModelCard, new_files: Sequence[str]
+) -> str:
+    slices = sorted((check for check in failed if check.name), key=lambda check: -check.excess)
+    first = slices.pop(0) if failed[0].name else failed[0]
+    text = f"The candidate is {_verdict(settings, first, served)}"
+    if first.excess <= first.noise + settings.gate.tolerance:
+        text += ", and that version was already behind an earlier one"
+    if slices:
+        places = ", ".join(map(_place, slices[:_NAMED]))
+        text += f", {'and also' if first.name else 'above all'} in {places}"
+    suspect = "what changed in the input and settings"
+    if new_files:
+        suspect = f"the new or changed records in {', '.join(map(redact_name, new_files[:_NAMED]))}"
+    return f"{text}: check {suspect}, or run with --accept to push it anyway."

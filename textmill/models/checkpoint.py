@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import tensorflow as tf
 from pydantic import BaseModel
 
+from textmill.schemas import events
 from textmill.schemas.card import CurvePoint
 
 SHORTEST_INTERVAL = 5.0  # seconds
@@ -26,6 +27,13 @@ class Position(BaseModel):
     validations_since_best: int = 0
 
 
+def _verify(path: str) -> None:
+    """Reading a tensor checks its checksum. A restore that failed would leave half of them set."""
+    reader = tf.train.load_checkpoint(path)
+    for name in reader.get_variable_to_shape_map():
+        reader.get_tensor(name)
+
+
 class Checkpoint:
     def __init__(self, path: str, variables: Sequence[tf.Variable]) -> None:
         self._position = tf.Variable(Position().model_dump_json())
@@ -34,6 +42,12 @@ class Checkpoint:
         self._due = time.monotonic() + SHORTEST_INTERVAL
 
     def restore(self) -> Position:
+        try:
+            if path := self._manager.latest_checkpoint:
+                _verify(path)
+        except (tf.errors.OpError, IndexError, RuntimeError):
+            events.note("The checkpoint is damaged, so training starts over.")
+            return Position()
         self._manager.restore_or_initialize()
         return Position.model_validate_json(self._position.numpy())
 

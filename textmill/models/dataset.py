@@ -1,6 +1,6 @@
 """Streams Transform's output in blocks, so that memory is level however large the corpus is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -96,3 +96,15 @@ class Dataset:
             size += len(pack[features.IDS]) + len(pack[features.PREFIXES])
         if packs:
             yield Block.of(packs), True
+
+
+class Subset(Dataset):
+    """The records whose keys `keep` chooses."""
+
+    def __init__(self, whole: Dataset, keep: Callable[[np.ndarray], np.ndarray]) -> None:
+        self._all, self._keep = whole, keep
+
+    def blocks(self, seed: int = 0) -> Iterator[Block]:
+        for block in self._all.blocks(seed):
+            if len(rows := np.flatnonzero(self._keep(block.keys))):
+                yield block.take(rows)

@@ -7,21 +7,22 @@ from typing import Any
 import keras
 import numpy as np
 
+from textmill.models.cross_validation import cross_validate
 from textmill.models.curves import curve_writer
-from textmill.models.dataset import Block, Dataset
+from textmill.models.dataset import Dataset
 from textmill.models.device import PORTABLE, training_policy
 from textmill.models.export import Signatures, export
-from textmill.models.network import TrainingData, network_class
+from textmill.models.network import HeldOut, TrainingData, network_class
 from textmill.models.training import TrainingLoop
 from textmill.models.warm_start import WarmStart
 from textmill.schemas import events
-from textmill.schemas.card import Schedule, Training
+from textmill.schemas.card import Training
 from textmill.schemas.errors import RejectedError
 from textmill.schemas.settings import Settings
 from textmill.text.marks import RESERVED
 
-SignatureMaker = Callable[[Any, TrainingData, Schedule, Block | None], Signatures]
-"""From the trained network, its data and schedule, and the validation sample."""
+SignatureMaker = Callable[[Any, TrainingData, HeldOut | None], Signatures]
+"""From the trained network, its data, and its scores on held-out records."""
 
 
 def fit(
@@ -33,8 +34,12 @@ def fit(
     checkpoint_path: str,
     export_path: str,
     tensorboard_path: str | None = None,
-) -> Training:
-    """`start` is the served model to start from, or the reason to start from scratch."""
+    folds: int = 0,
+) -> tuple[Training, HeldOut | None]:
+    """`start` is the served model to start from, or the reason to start from scratch.
+
+    With `folds`, the held-out scores are those of cross-validation.
+    """
     keras.utils.set_random_seed(settings.training.seed)
     kind, train = network_class(settings), data.dataset
     if not data.tokens:
@@ -65,11 +70,23 @@ def fit(
         f"Training {parameters:,} parameters on the {policy.describe()} ({policy.dtype}), "
         f"{'from the served model' if warm else 'from scratch'}: {reason}."
     )
-    held_out = validation.sample(kind.validation_ids)
+    scored = None
+    if folds:
+        events.note(f"Cross-validating in {folds} folds first, since no record is held out.")
+        scored = cross_validate(settings, data, folds, checkpoint_path)
+    sample = validation.sample(kind.validation_ids)
+    held_out = sample and network.usable(sample)
     epoch_targets = sum(network.count_targets(block) for block in blocks(0))
     # A warm start's last weights know the new text best, which old validation text cannot show.
     reached = TrainingLoop(
-        network, schedule, blocks, epoch_targets, held_out, checkpoint_path, keep_best=not warm
+        network,
+        schedule,
+        blocks,
+        epoch_targets,
+        held_out,
+        checkpoint_path,
+        keep_best=not warm,
+        stage=(folds, folds + 1),
     ).run(curve_writer(tensorboard_path))
 
     gc.collect()  # the optimizer's moments hang in reference cycles, and the export needs room
@@ -77,8 +94,10 @@ def fit(
     if policy != PORTABLE:
         served = kind(settings, architecture, schedule, PORTABLE, data)
         served.set_weights(network.get_weights())
-    export(served, data, signatures(served, data, schedule, held_out), export_path)
-    return Training(
+    if held_out:
+        scored = served.score(held_out, schedule)
+    export(served, data, signatures(served, data, scored), export_path)
+    training = Training(
         architecture=architecture,
         schedule=schedule,
         device=policy.describe(),
@@ -86,6 +105,7 @@ def fit(
         parameters=parameters,
         weights=list(network.named_weights()),
         classes=data.classes,
+        class_records=data.counts.tolist() if data.classes else [],
         epoch_targets=epoch_targets,
         targets_at_cold_start=(
             warm.served.targets_at_cold_start
@@ -100,3 +120,4 @@ def fit(
         targets_per_second=reached.targets / max(reached.seconds, 1e-9),
         history=reached.history,
     )
+    return training, scored

@@ -1,6 +1,7 @@
 """What a network must provide, from the features that it reads to its loss."""
 
-from collections.abc import Callable, Iterator, Mapping
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -54,7 +55,19 @@ class TrainingData:
     targets: int
     classes: list[str] = field(default_factory=list)
     counts: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    """How often each id is a target."""
+    """How often each id, or each class, is a target."""
+
+
+class HeldOut(NamedTuple):
+    """A network's scores on records that it did not train on."""
+
+    keys: np.ndarray
+    answers: np.ndarray
+    scores: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def network_class(settings: Settings) -> type["Network"]:
@@ -66,6 +79,8 @@ class Network(keras.Layer):
     """Ids in memory at once."""
     validation_ids = 4_000_000
     """The size of the sample that training is validated on."""
+    batch_spec: dict[str, tf.TensorSpec] | None = None
+    """Given, the step is traced once. Without it, for each shape until the sizes are learned."""
 
     @classmethod
     def features(
@@ -77,6 +92,11 @@ class Network(keras.Layer):
     @classmethod
     def survey(cls, settings: Settings, vocabulary: Vocabulary, train: Dataset) -> TrainingData:
         raise NotImplementedError
+
+    @classmethod
+    def survey_part(cls, settings: Settings, whole: TrainingData, part: Dataset) -> TrainingData:
+        """For a fold of cross-validation, whose outputs must line up with those of the whole."""
+        return dataclasses.replace(whole, dataset=part)
 
     @classmethod
     def defaults(cls, settings: Settings, data: TrainingData) -> dict[str, Any]:
@@ -160,6 +180,14 @@ class Network(keras.Layer):
         self, block: Block, schedule: Schedule, random: np.random.Generator
     ) -> Iterator[Batch]:
         raise NotImplementedError
+
+    def usable(self, block: Block) -> Block | None:
+        """The held-out records that it can be scored on."""
+        return block
+
+    def score(self, block: Block, schedule: Schedule) -> HeldOut | None:
+        """For a network whose task calibrates or cross-validates it."""
+        return None
 
     def count_targets(self, block: Block) -> int:
         raise NotImplementedError

@@ -33,11 +33,17 @@ class TrainingLoop:
         validation: Block | None,
         checkpoint_path: str,
         keep_best: bool = True,
+        stage: tuple[int, int] = (0, 1),
     ) -> None:
-        """`blocks(seed)` yields one epoch, which has about `epoch_targets` targets."""
+        """`blocks(seed)` yields one epoch, which has about `epoch_targets` targets.
+
+        `stage` is its place among the loops of this run, and their number. They share the time.
+        """
         self._network = network
         self._schedule = schedule
         self._settings = network.settings.training
+        self._stage, self._stages = stage
+        self._most_seconds = 60 * (self._settings.max_minutes or math.inf) / self._stages
         self._blocks = blocks
         self._epoch_targets = max(epoch_targets, 1)
         self._validation = validation
@@ -48,7 +54,8 @@ class TrainingLoop:
         everything = [variable.value for variable in network.variables] + self._best
         self._checkpoint = Checkpoint(checkpoint_path, everything + step.variables)
         self._at = self._checkpoint.restore()
-        self._learn = tf.function(step, reduce_retracing=True, autograph=False)
+        known = network.batch_spec and [network.batch_spec, tf.TensorSpec([])]
+        self._learn = tf.function(step, known, reduce_retracing=True, autograph=False)
         self._evaluate = tf.function(network.evaluate, reduce_retracing=True, autograph=False)
 
     def run(self, write: CurveWriter = lambda point, step: None) -> Position:
@@ -89,14 +96,14 @@ class TrainingLoop:
         return max(
             at.targets / (self._epoch_targets * self._schedule.epochs),
             at.steps / (settings.max_steps or math.inf),
-            at.seconds / 60 / (settings.max_minutes or math.inf),
+            at.seconds / self._most_seconds,
         )
 
     def _should_stop(self) -> bool:
         at, settings = self._at, self._settings
         return (
             at.steps >= (settings.max_steps or math.inf)
-            or at.seconds / 60 >= (settings.max_minutes or math.inf)
+            or at.seconds >= self._most_seconds
             or at.validations_since_best >= settings.patience
         )
 
@@ -120,7 +127,8 @@ class TrainingLoop:
     def _report(self) -> None:
         loss, _, targets = self._at.sums
         done = min(max(self._share_done(), 1e-9), 1)
-        left = self._at.seconds * (1 - done) / done
+        left = self._at.seconds * (self._stages - self._stage - done) / done
+        done = (self._stage + done) / self._stages
         events.emit(events.Progress(done=done, loss=loss / max(targets, 1), seconds_left=left))
 
     def _curve_needs_a_point(self) -> bool:

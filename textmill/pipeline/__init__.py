@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from textmill.pipeline.config import load_settings
 from textmill.schemas.job import DEFAULT_WORKSPACE, Job
+from textmill.workspace.housekeeping import ORCHESTRATED
 from textmill.workspace.layout import Workspace
 
 if TYPE_CHECKING:
@@ -33,4 +34,4 @@ def create_pipeline(
         beam_args=list(beam_args),
     )
     home.create()
-    return build_pipeline(job, home.pipelines / "orchestrated")
+    return build_pipeline(job, home.pipelines / ORCHESTRATED)

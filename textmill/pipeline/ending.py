@@ -4,9 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from textmill.pipeline.reporting import write_report
+from textmill.report.data import load_report_data
 from textmill.schemas import events
 from textmill.schemas.job import Job, run_key
 from textmill.schemas.summary import RunSummary
+from textmill.workspace.history import record_end
 from textmill.workspace.last_run import record_outcome
 from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
@@ -22,6 +24,10 @@ def conclude(
     """Complete the summary, draw the report, and remember the outcome for that input."""
     home = Workspace(job.workspace)
     summary.version = Versions(home).serving()
+    if not summary.records and (corpus := load_report_data(home).corpus):
+        summary.describe(corpus)
     summary.report = write_report(job, home, summary, log, tell)
-    if fingerprint:
-        record_outcome(home, run_key(fingerprint, job.settings), job.accept, summary)
+    key = fingerprint and run_key(fingerprint, job.settings)
+    record_end(home, summary.status, summary.reason, key)
+    if key:
+        record_outcome(home, key, job.accept, summary)

@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from textmill.pipeline.config import load_settings
 from textmill.pipeline.ending import conclude
 from textmill.pipeline.engines import beam_options
 from textmill.pipeline.preflight import check_input
+from textmill.pipeline.removed_text import delete_holders
 from textmill.pipeline.reporting import load_plotting
 from textmill.pipeline.supervisor import Worker, started_worker
 from textmill.schemas import events
@@ -27,10 +28,14 @@ from textmill.schemas.job import (
     short_hash,
 )
 from textmill.schemas.summary import RunSummary
-from textmill.workspace.housekeeping import make_room
+from textmill.storage.paths import write_atomically
+from textmill.workspace.damage import set_aside_damaged
+from textmill.workspace.history import record_end, record_start
+from textmill.workspace.housekeeping import clear_traces, make_room
 from textmill.workspace.last_run import known_outcome
 from textmill.workspace.layout import Workspace, refuse_wildcards
 from textmill.workspace.lock import locked
+from textmill.workspace.versions import Versions
 
 Paths = str | Path | Sequence[str | Path]
 Listener = Callable[[events.Event], None]
@@ -50,6 +55,7 @@ def run(
     settings: Mapping[str, Any] | None = None,
     force: bool = False,
     accept: bool = False,
+    purge: bool = False,
     beam_args: Sequence[str] = (),
     on_event: Listener = lambda event: None,
     **data: Any,
@@ -63,39 +69,69 @@ def run(
     refuse_wildcards(str(home.path))
     options = {**(settings or {}), **({"task": task} if task else {})}
     options |= {f"data.{name}": value for name, value in data.items() if value is not None}
-    job = Job(
-        inputs=as_strings(inputs),
-        workspace=str(home.path),
-        settings=load_settings(recipe, config, options),
-        accept=accept,
-        beam_args=list(beam_args),
-    )
-    beam_options(job)  # refuses an engine that lacks something, before any work
-    sources = find_sources(job.inputs, job.settings, job.workspace)
-    content = fingerprint(sources)
-    key = run_key(content, job.settings)
-
-    summary = None
-    if home.serving.exists():
-        with locked(home):
-            summary = None if force else known_outcome(home, key, accept)
-    if summary is None:
-        with ExitStack() as lock, started_worker() as worker:  # the worker ends before the lock
-            check_input(sources, job.settings)
-            home.create()
-            lock.enter_context(locked(home))
-            summary = _execute(worker, job, home, content, on_event)
+    home.require_writable()
+    with _recording_failure(home):
+        job = Job(
+            inputs=as_strings(inputs),
+            workspace=str(home.path),
+            settings=load_settings(recipe, config, options),
+            accept=accept,
+            beam_args=list(beam_args),
+        )
+        summary = _run(job, home, force or purge, purge, on_event)
     summary.seconds["total"] = round(time.monotonic() - started, 2)
     return summary
 
 
+@contextmanager
+def _recording_failure(home: Workspace) -> Iterator[None]:
+    try:
+        yield
+    except BusyError:
+        raise
+    except Exception as error:
+        if home.serving.exists():
+            with suppress(BusyError), locked(home):
+                record_end(home, "failed", str(error))
+        raise
+
+
+def _run(job: Job, home: Workspace, force: bool, purge: bool, on_event: Listener) -> RunSummary:
+    beam_options(job)  # refuses an engine that lacks something, before any work
+    sources = find_sources(job.inputs, job.settings, job.workspace)
+    content = fingerprint(sources)
+    key = run_key(content, job.settings)
+    if home.serving.exists():
+        with locked(home):
+            for note in set_aside_damaged(Versions(home)):
+                on_event(events.Note(text=note))
+            if known := known_outcome(home, key, job.accept, force):
+                record_end(home, known.status, known.reason, key)
+                return known
+    with ExitStack() as lock, started_worker() as worker:  # the worker ends before the lock
+        check_input(sources, job.settings)
+        home.create()
+        lock.enter_context(locked(home))
+        record_start(home)
+        if purge:
+            write_atomically(home.start_cold, "a purge keeps nothing of an earlier model")
+        log = home.logs / f"run-{datetime.now():%Y%m%d-%H%M%S}.log"
+        summary = _execute(worker, job, home, content, log, on_event)
+        if purge and summary.status == "pushed":
+            summary.purged = delete_holders(home, key)
+            clear_traces(home)
+        conclude(job, summary, content, log, on_event)
+        if summary.purged is not None:
+            home.report_data.unlink(missing_ok=True)  # it has the card of the version before
+        return summary
+
+
 def _execute(
-    worker: Worker, job: Job, home: Workspace, content: str, on_event: Listener
+    worker: Worker, job: Job, home: Workspace, content: str, log: Path, on_event: Listener
 ) -> RunSummary:
     data_settings = job.settings.for_data_steps().model_dump_json()
     root = home.pipelines / short_hash(content, data_settings, TEXTMILL_VERSION, *job.inputs)
     make_room(home, root)
-    log = home.logs / f"run-{datetime.now():%Y%m%d-%H%M%S}.log"
     summary, steps = None, []
     if job.settings.beam.engine != "local":
         root = root.absolute()  # Beam's workers then have a current folder of their own
@@ -105,6 +141,8 @@ def _execute(
     for event in stream:
         on_event(event)
         match event:
+            case events.StepStarted():
+                summary = None  # the graph is running again
             case events.StepFinished():
                 steps.append(event)
             case events.Ended():
@@ -117,7 +155,8 @@ def _execute(
                 raise TextmillError(f"{event.message} The log is {log}")
     if summary is None:
         raise TextmillError(f"The run was killed, perhaps for lack of memory. The log is {log}")
-    summary.seconds = {step.step: round(step.seconds, 2) for step in steps}
-    summary.cached = [step.step for step in steps if step.cached]
-    conclude(job, summary, content, log, on_event)
+    for step in steps:
+        summary.seconds[step.step] = round(summary.seconds.get(step.step, 0) + step.seconds, 2)
+    ran = {step.step for step in steps if not step.cached}
+    summary.cached = [step for step in summary.seconds if step not in ran]
     return summary

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from textmill.corpus.checks import check_corpus
 from textmill.corpus.source import Source
-from textmill.corpus.splitting import Splitter, read_entries
+from textmill.corpus.splitting import Splitter, count_labels, read_entries
 from textmill.schemas.settings import Settings
 from textmill.text.morphemes import analyser
 
@@ -24,6 +24,6 @@ def check_input(sources: Sequence[Source], settings: Settings) -> None:
             characters += len(entry.text)
             if len(entries) > _MOST_RECORDS or characters > _MOST_CHARACTERS:
                 return
-    division = Splitter.of(sources, settings).divide(entries)
+    division = Splitter.of(sources, settings).knowing(count_labels(entries)).divide(entries)
     division.skipped += skipped
     check_corpus(division.summary(), settings)

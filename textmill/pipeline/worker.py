@@ -12,7 +12,6 @@ import sys
 import threading
 import time
 from concurrent.futures import Future
-from pathlib import Path
 
 from textmill.schemas import events
 from textmill.schemas.errors import TextmillError
@@ -39,37 +38,20 @@ class _StepWatcher(logging.Handler):
                 events.emit(events.StepFinished(step=step, seconds=seconds, cached=self._cached))
 
 
-def _create_metadata_store(path: Path) -> None:
-    """ML Metadata refuses a half-made store, so this one appears whole or not at all."""
-    from tfx.orchestration import metadata
-
-    draft = path.with_suffix(".draft")
-    for leftover in path.parent.glob(f"{draft.name}*"):
-        leftover.unlink()
-    with metadata.Metadata(metadata.sqlite_metadata_connection_config(str(draft))):
-        pass
-    draft.replace(path)
-
-
 def _run(order: Future[Order]) -> None:
     started = time.monotonic()
     events.emit(events.StepStarted(step="start"))
     import_tfx()
     from absl import logging as absl_logging
-    from tfx.orchestration.local.local_dag_runner import LocalDagRunner
 
     from textmill.models.device import training_policy
-    from textmill.pipeline.graph import METADATA, build_pipeline
+    from textmill.pipeline.attempts import run_graph
 
-    job, root = order.result().job, order.result().root
-    training_policy(job.settings)  # a missing GPU is told now, not after the data steps
+    training_policy(order.result().job.settings)  # tells of a missing GPU before the data steps
     absl_logging.set_verbosity(absl_logging.INFO)
     absl_logging.get_absl_logger().addHandler(_StepWatcher())
-    if not (root / METADATA).exists():
-        _create_metadata_store(root / METADATA)
-    pipeline = build_pipeline(job, root, order.result().fingerprint)
     events.emit(events.StepFinished(step="start", seconds=time.monotonic() - started))
-    LocalDagRunner().run(pipeline)
+    run_graph(order.result())
 
 
 def _attend_to_caller(order: Future[Order]) -> None:

@@ -24,6 +24,7 @@ from textmill.storage.paths import local_copy
 from textmill.text.batching import batches
 from textmill.text.morphemes import split_morphemes
 from textmill.workarounds.slow_imports import import_tensorflow
+from textmill.workspace.damage import damaged, verify
 from textmill.workspace.formats import read_card
 from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
@@ -89,7 +90,12 @@ class Model:
 
         # One small step after another gains nothing from a GPU.
         with local_copy(path) as folder, tf.device("CPU"):
-            self.saved_model = tf.saved_model.load(str(folder))
+            try:
+                self.saved_model = tf.saved_model.load(str(folder))
+            except Exception as error:  # which one depends on the file and where it was cut
+                if verify(path).checksums:
+                    raise
+                raise damaged(path, f"loading it raised {type(error).__name__}") from error
         self._tensor = tf.constant
 
     def call(self, signature: str, **inputs: Any) -> dict[str, np.ndarray]:
@@ -161,7 +167,7 @@ class Model:
         require_action(self.card, "suggest")
         self.require_short(text)
         _require(1 <= top <= limits.SUGGESTIONS, f"top must be from 1 to {limits.SUGGESTIONS}.")
-        found = self._call_on_texts("serving_default", [text])
+        found = self.call_on_texts("serving_default", [text])
         best = zip(found["words"][0, :top], found["probabilities"][0, :top], strict=True)
         return [Suggestion(word.decode(), float(probability)) for word, probability in best if word]
 
@@ -177,7 +183,7 @@ class Model:
     def score_each(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
         """The `score` signature's sums for each text, over its passages."""
         cut = [list(passages(text)) for text in texts]
-        calls = [self._call_on_texts("score", batch) for batch in batches(chain.from_iterable(cut))]
+        calls = [self.call_on_texts("score", batch) for batch in batches(chain.from_iterable(cut))]
         starts = np.cumsum([0, *map(len, cut[:-1])])
         return {
             name: np.add.reduceat(np.concatenate([c[name] for c in calls], dtype=float), starts)
@@ -185,16 +191,14 @@ class Model:
         }
 
     def classify(self, texts: str | Iterable[str]) -> list[Prediction]:
-        """The likeliest label of each text, in order."""
+        """Each text's label, in order. A rare class need not be the likeliest to be chosen."""
         require_action(self.card, "classify")
-        predictions = []
+        predictions, places = [], {label: n for n, label in enumerate(self.card.training.classes)}
         for batch in batches(_one_or_many(texts)):
-            found = self._call_on_texts("serving_default", batch)
-            best = zip(found["label"], found["probabilities"].max(axis=1), strict=True)
-            predictions += [
-                Prediction(label.decode(), float(probability)) for label, probability in best
-            ]
+            found = self.call_on_texts("serving_default", batch)
+            rows = zip(map(bytes.decode, found["label"]), found["probabilities"], strict=True)
+            predictions += [Prediction(label, float(row[places[label]])) for label, row in rows]
         return predictions
 
-    def _call_on_texts(self, signature: str, texts: Sequence[str]) -> dict[str, np.ndarray]:
+    def call_on_texts(self, signature: str, texts: Sequence[str]) -> dict[str, np.ndarray]:
         return self.call(signature, **{text_input(self.card.cleaning): [*map(self.prepare, texts)]})

@@ -71,6 +71,7 @@ class Training(BaseModel):
     weights: list[str]
     """The names of the SavedModel's `weights`, in their order."""
     classes: list[str] = []
+    class_records: list[int] = []
     epoch_targets: int
     """Tokens to predict, or records to classify, in an epoch."""
     targets_at_cold_start: int
@@ -84,6 +85,10 @@ class Training(BaseModel):
     seconds: float
     targets_per_second: float
     history: list[CurvePoint]
+
+    @property
+    def records_by_class(self) -> dict[str, int]:
+        return dict(zip(self.classes, self.class_records, strict=True))
 
 
 class Slice(BaseModel):
@@ -111,6 +116,8 @@ class ModelCard(BaseModel):
     metrics: dict[str, Any]
     shortfall: float
     """How far behind the best model served so far this one is, as a share."""
+    checksums: dict[str, str] = {}
+    """The SHA-256 of each of the version's other files, by path. Format 1 has none."""
 
     @property
     def task_spec(self) -> TaskSpec:

@@ -17,6 +17,10 @@ class TooLargeError(InputError):
     """Input past a stated limit."""
 
 
+class DamagedError(InputError):
+    """A stored file is not as it was written."""
+
+
 class RejectedError(TextmillError):
     """Today's data or settings may not replace the served model."""
 

@@ -8,9 +8,9 @@ from tensorflow_metadata.proto.v0 import schema_pb2
 
 # From ExampleGen.
 TEXT = "text"
-KEY = "key"  # the hash that chose the record's split
+KEY = "key"  # the hash that chose the record's split, or its fold
 LABEL = "label"  # empty for next-word models
-SOURCE = "source"  # in the test split
+SOURCE = "source"  # in the held-out splits
 CHARACTERS = "characters"
 LENGTH = "length"  # a band of lengths, to slice by
 WORDS = "words"  # a sample of a training pack, which tells one language from another

@@ -15,6 +15,14 @@ class Metric(NamedTuple):
     """Whether the report plots it across versions."""
     by_slice: bool = False
     """Whether the report's slices show it, beside the task's first metric."""
+    is_cost: bool = False
+    """Whether lower is better."""
+    scale: float | None = None
+    """What `gate.tolerance` is a share of. Without one, of the served model's own figure."""
+
+    @property
+    def name(self) -> str:
+        return self.title[0].lower() + self.title[1:]
 
     def of(self, metrics: Mapping[str, Any], prefix: str = "") -> str:
         value = metrics.get(prefix + self.key)
@@ -26,4 +34,8 @@ class Metric(NamedTuple):
 
 
 def describe_metrics(shown: Iterable[Metric], metrics: Mapping[str, Any]) -> str:
-    return ", ".join(one.phrase.format(one.of(metrics)) for one in shown if one.key in metrics)
+    return ", ".join(
+        one.phrase.format(f"{one.of(metrics)} {one.margin(metrics)}".strip())
+        for one in shown
+        if one.key in metrics
+    )

@@ -107,6 +107,8 @@ class DataSettings(Section):
     """The share held out to stop training. With 0, every epoch runs and the last weights stay."""
     test_share: Share = 0.05
     """The share held out for metrics and the gate. With 0, metrics are on the training text."""
+    folds: Annotated[int, Field(ge=0, le=20)] | None = None
+    """Cross-validate a classifier, and hold nothing out. Automatic: 5 up to 5,000 records."""
     drop: Annotated[list[str], OneOrMany] = []
     """Skip records that are exactly one of these texts."""
     drop_patterns: Annotated[list[Pattern], OneOrMany] = []
@@ -200,7 +202,7 @@ class GateSettings(Section):
     enabled: bool = True
     """With `false`, a candidate is pushed without being compared with any other model."""
     tolerance: Share = 0.01
-    """How much worse than the best model served so far a candidate may be, as a share."""
+    """How much worse than the best model so far a candidate may be. 0.01 is a point of F1."""
     max_copying: Share | None = None
     """Reject a model that copies more than this share of its words. Automatic: no limit."""
 
@@ -306,10 +308,17 @@ class Settings(Section):
             raise ValueError("training.gpus needs training.device=gpu")
         if self.data.validation_share + self.data.test_share >= 1:
             raise ValueError("data.validation_share and data.test_share leave nothing to train on")
+        if self.data.folds == 1:
+            raise ValueError("data.folds must be 2 or more, or 0 to hold records out instead")
+        if self.data.folds and not self.task_spec.cross_validates:
+            able = tasks_where(lambda task: task.cross_validates)
+            raise ValueError(f"data.folds is only for --task {able}")
+        if self.data.folds and self.data.validation:
+            raise ValueError("data.folds takes the place of --validation; give only one")
         if self.gate.max_copying is not None and "generate" not in self.task_spec.actions:
             raise ValueError(
                 f"gate.max_copying is for models that write; a {self.task_spec.noun} writes no text"
             )
-        if self.gate.enabled and not (self.data.test or self.data.test_share):
+        if self.gate.enabled and not (self.data.test or self.data.test_share or self.data.folds):
             raise ValueError("the gate needs a test split; set gate.enabled=false to go without")
         return self

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from textmill.schemas.card import ModelCard, Slice
+from textmill.schemas.corpus import Conflict, Corpus
 from textmill.schemas.records import Split
 
 
@@ -21,12 +22,13 @@ class Baseline(BaseModel):
     """Whether the gate must compare the candidate with the served model."""
     cold_reason: str | None = None
     """Why training cannot start from the served model's weights."""
+    folds: int = 0
     cold_start_rejected: bool = False
     """Whether the gate has turned down a cold start made because the corpus outgrew this model."""
 
 
 class Comparison(BaseModel):
-    """The candidate against another model, on the same records. Shares are of the other's cost."""
+    """The candidate against the trivial model. Shares are of that one's cost."""
 
     records: int
     excess: float
@@ -35,13 +37,34 @@ class Comparison(BaseModel):
     """How large an excess chance could give."""
 
 
+class Check(BaseModel):
+    """The candidate against the served model, in one metric on the same records."""
+
+    metric: str
+    part: Literal["known", "new", "class", "file"]
+    """Records that the served model's corpus had too, those it lacked, or a slice of the first."""
+    name: str = ""
+    records: int
+    candidate: float
+    served: float
+    excess: float
+    """How much worse the candidate is, as a share of the metric's scale."""
+    noise: float
+    allowed: float
+
+    @property
+    def passed(self) -> bool:
+        return self.excess <= self.allowed  # NaN fails
+
+
 class Decision(BaseModel):
     passed: bool
     reason: str
     metrics: dict[str, Any] = {}
     slices: list[Slice] = []
     against_trivial: Comparison | None = None
-    against_served: Comparison | None = None
+    checks: list[Check] = []
+    """Those over all the records, and the slices that failed."""
     shortfall: float = 0
 
 
@@ -58,6 +81,12 @@ class RunSummary(BaseModel):
     start_reason: str | None = None
     records: dict[Split, int] = {}
     skipped: dict[str, int] = {}
+    stray_labels: dict[str, int] = {}
+    """Labels on fewer than two training records. Their records are skipped."""
+    conflicts: int = 0
+    """How many texts have more than one label."""
+    conflict_examples: list[Conflict] = []
+    folds: int = 0
     vocabulary_size: int | None = None
     parameters: int | None = None
     metrics: dict[str, Any] = {}
@@ -65,23 +94,29 @@ class RunSummary(BaseModel):
     seconds: dict[str, float] = {}
     cached: list[str] = []
     masked_secrets: int | None = None
+    purged: list[int] | None = None
+    """The versions that a purge deleted."""
     report: str | None = None
     """The path of the run's HTML report."""
 
     @classmethod
     def of(cls, card: ModelCard, status: Status, reason: str) -> "RunSummary":
-        return cls(
+        summary = cls(
             status=status,
             reason=reason,
             version=card.version,
             task=card.task,
             warm_start=card.training.warm_start,
             start_reason=card.training.start_reason,
-            records=card.corpus.records,
-            skipped=card.corpus.skipped,
-            masked_secrets=card.corpus.masked_secrets,
             vocabulary_size=card.training.vocabulary_size,
             parameters=card.training.parameters,
             metrics=card.metrics,
             targets_per_second=round(card.training.targets_per_second),
         )
+        summary.describe(card.corpus)
+        return summary
+
+    def describe(self, corpus: Corpus) -> None:
+        self.records, self.skipped, self.folds = corpus.records, corpus.skipped, corpus.folds
+        self.masked_secrets, self.stray_labels = corpus.masked_secrets, corpus.strays
+        self.conflicts, self.conflict_examples = corpus.conflicts, corpus.conflict_examples

@@ -37,11 +37,15 @@ class TaskSpec:
     example: str
     """A command to try a new model with."""
     metrics: tuple[Metric, ...]
-    """In the report's order. The gate's verdict is in the first."""
+    """In the report's order. `evaluate` gives its difference in the first."""
     summary: Mapping[str, tuple[Metric, ...]]
     """The rows that a run prints. Other commands print the first."""
+    gated: tuple[Metric, ...]
+    """What the gate compares with the served model. It checks the first in each slice too."""
     trivial_model: str
     """Completes "The candidate beats"."""
+    cross_validates: bool = False
+    """Whether a small corpus is scored out of fold, so that all of it can be trained on."""
     lowercase: bool = False
     longest_text: int | None = None
     """The characters that one row of a request may have."""

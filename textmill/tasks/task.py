@@ -7,18 +7,18 @@ from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 
-from textmill.models.dataset import Block
+from textmill.evaluation.comparison import Estimate
+from textmill.evaluation.pairing import Paired
+from textmill.evaluation.predictor import Outputs, Predictor
 from textmill.models.export import Signatures
-from textmill.models.network import TrainingData
-from textmill.schemas.card import Schedule
+from textmill.models.network import HeldOut, TrainingData
 from textmill.schemas.registry import TASKS
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Comparison
 
-Outputs = Mapping[str, np.ndarray]
-"""A signature's outputs, with a row for each record."""
+Classes = Mapping[str, int]
+"""A model's classes, in the order of its outputs, with their training records."""
 
 
 class Task(ABC):
@@ -26,29 +26,43 @@ class Task(ABC):
     """The one that test records are put through."""
 
     @abstractmethod
-    def signatures(
-        self, network: Any, data: TrainingData, schedule: Schedule, validation: Block | None
-    ) -> Signatures:
+    def signatures(self, network: Any, data: TrainingData, held_out: HeldOut | None) -> Signatures:
         """For a trained network, of one of the classes that the task's spec lists."""
+
+    def out_of_fold(self, data: TrainingData, held_out: HeldOut) -> Outputs:
+        """What `signature` gives for these scores. Only a task that cross-validates needs it."""
+        raise NotImplementedError
+
+    def grade(self, outputs: Outputs, labels: Sequence[str], classes: Classes) -> Outputs:
+        """Add what `sums` and `estimates` need, and the signature cannot know."""
+        return outputs
 
     @abstractmethod
     def sums(self, label: str, outputs: Outputs) -> Mapping[Any, float]:
         """Over some test records that have one label. The Evaluator adds them up, by key."""
+
+    def add_up(self, sums: Counter, label: str, outputs: Outputs) -> None:
+        sums.update(self.sums(label, outputs))
+        sums["records"] += len(next(iter(outputs.values())))
 
     @abstractmethod
     def metrics(self, sums: Counter) -> tuple[dict[str, Any], Comparison]:
         """And the comparison with the trivial model. The sums include `records`."""
 
     @abstractmethod
-    def costs(self, outputs: Outputs, labels: Sequence[str]) -> np.ndarray:
-        """How badly a model did on each record. The gate pairs them with the served model's."""
+    def estimates(self, outputs: Outputs, labels: np.ndarray) -> dict[str, Estimate]:
+        """The metrics that two models are compared in, by key."""
 
-    def cost_scale(self, records: int, served_cost: float) -> float:
-        """What a difference in cost is a share of."""
-        return served_cost
+    def level(self, paired: Paired, candidate: Classes, served: Classes) -> Paired:
+        """Put two models' outputs on equal terms, and grade them."""
+        return paired
+
+    def paired_objection(self, paired: Paired, candidate: Classes, served: Classes) -> str | None:
+        """What is wrong with the candidate that `level` would hide."""
+        return None
 
     def try_out(
-        self, model: tf.Module, examples_uri: str, settings: Settings
+        self, candidate: Predictor, examples_uri: str, settings: Settings
     ) -> tuple[dict[str, float], dict[str, Any]]:
         """Use the candidate as its users will. Gives more metrics, and values for the report."""
         return {}, {}

@@ -1,16 +1,18 @@
 """Groups texts into batches of bounded size."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 _BATCH_CHARACTERS = 2_000_000
+_Item = TypeVar("_Item")
 
 
-def batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
+def batches(items: Iterable[_Item], text_of: Callable[[_Item], str] = str) -> Iterator[list[_Item]]:
+    batch: list[_Item] = []
     size = 0
-    for text in texts:
-        batch.append(text)
-        size += len(text) + 100
+    for item in items:
+        batch.append(item)
+        size += len(text_of(item)) + 100
         if size >= _BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0

@@ -1,4 +1,4 @@
-"""Keeps secrets out of file names and labels that are shown. It needs no TensorFlow."""
+"""Keeps secrets out of the names, labels and texts that are shown. It needs no TensorFlow."""
 
 import re2
 import regex
@@ -6,6 +6,7 @@ import regex
 from textmill.text.secrets import NUMBER, SECRET
 
 HIDDEN = "[masked]"
+_QUOTED_CHARACTERS = 80
 
 # To the tokenizer, any long run with a digit is a key, and so is `exports/tickets-2024-01.csv`.
 _PLAIN_PART = r"(?![A-Za-z]{20})(?:(?:[A-Z]?[a-z]{1,12}){1,3}(?:[0-9]{1,4})?|20[0-9]{6}|[0-9]{1,4})"
@@ -21,3 +22,9 @@ def _hide(found: str) -> str:
 def redact_name(name: str) -> str:
     encodable = name.encode(errors="backslashreplace").decode()  # a file's name may not be UTF-8
     return re2.sub(SECRET, lambda match: _hide(match[0]), encodable)
+
+
+def quote(text: str) -> str:
+    """The opening of a record, on one line. It is masked first: half a secret is not known."""
+    line = " ".join(re2.sub(SECRET, HIDDEN, text.encode(errors="replace").decode()).split())
+    return line if len(line) <= _QUOTED_CHARACTERS else f"{line[:_QUOTED_CHARACTERS]}…"

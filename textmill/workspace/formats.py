@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from textmill.schemas.card import CARD_PATH, FORMAT_VERSION, ModelCard
-from textmill.schemas.errors import InputError
+from textmill.schemas.errors import DamagedError, InputError
 
 
 def read_card(version: Path) -> ModelCard:
@@ -14,9 +14,16 @@ def read_card(version: Path) -> ModelCard:
             "Move it out of the serving directory."
         )
     card = read_versioned(version / CARD_PATH)
-    for number in range(card["format_version"], FORMAT_VERSION):
-        card = _MIGRATIONS[number](card) | {"format_version": number + 1}
-    return ModelCard.model_validate(card)
+    try:
+        for number in range(card["format_version"], FORMAT_VERSION):
+            card = _MIGRATIONS[number](card) | {"format_version": number + 1}
+        return ModelCard.model_validate(card)
+    except (ValueError, KeyError):
+        raise _damaged(version / CARD_PATH) from None
+
+
+def _damaged(path: Path) -> DamagedError:
+    return DamagedError(f"{path} is damaged. Restore it from a backup.")
 
 
 def read_versioned(path: Path) -> dict:
@@ -25,7 +32,7 @@ def read_versioned(path: Path) -> dict:
         content = json.loads(path.read_bytes())
         found = int(content["format_version"])
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is damaged. Restore it from a backup.") from None
+        raise _damaged(path) from None
     if found > FORMAT_VERSION:
         raise InputError(
             f"{path} has format {found}, from a newer textmill. This one reads formats up to "
@@ -41,12 +48,13 @@ def _from_format_1(card: dict) -> dict:
     lossy = text["tokenizer"] == "keras"
     lowercase = labelled or lossy if text["lowercase"] is None else text["lowercase"]
     weights = format_1_weights(settings["model"], card["training"]["architecture"], labelled)
+    records = [card["corpus"]["labels"]["train"][label] for label in card["training"]["classes"]]
     return card | {
         "task": settings["task"],
         "unit": settings["data"]["unit"],
         "cleaning": text | {"lowercase": lowercase, "lossy": lossy},
         "bidirectional": settings["model"]["bidirectional"],
-        "training": card["training"] | {"weights": weights},
+        "training": card["training"] | {"weights": weights, "class_records": records},
     }
 
 

@@ -1,12 +1,14 @@
 """Keeps a workspace's size bounded. It deletes only under names that textmill gives."""
 
 import re
+import shutil
 from pathlib import Path
 
 from textmill.storage.paths import remove_tree
 from textmill.workspace.layout import Workspace
 from textmill.workspace.reports import REPORT_NAME
 
+ORCHESTRATED = "orchestrated"  # the root of `create_pipeline`
 KEPT_PIPELINES = 2
 KEPT_LOGS = 30
 _HASH = "[0-9a-f]{16}"
@@ -43,5 +45,21 @@ def tidy(workspace: Workspace) -> None:
         *_all_but_newest(workspace.logs, rf"{_RUN}\.log", KEPT_LOGS - 1),
         *_all_but_newest(workspace.reports, REPORT_NAME, KEPT_LOGS - 1),
         workspace.report_data,
+    ]:
+        file.unlink(missing_ok=True)
+
+
+def clear_traces(workspace: Workspace) -> None:
+    """Everything but the versions that can quote an earlier input, or hold a model of it."""
+    for folder in [
+        *_all_but_newest(workspace.pipelines, f"{_HASH}|{ORCHESTRATED}", 0),
+        *_all_but_newest(workspace.checkpoints, _HASH, 0),
+    ]:
+        shutil.rmtree(folder)  # a failure must be heard of
+    for file in [
+        *_all_but_newest(workspace.logs, rf"{_RUN}\.log", 0),
+        *_all_but_newest(workspace.reports, rf"\.?{REPORT_NAME}(\.draft)?", 0),
+        *workspace.path.glob(".*.draft"),
+        workspace.last_run,
     ]:
         file.unlink(missing_ok=True)

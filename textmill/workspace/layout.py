@@ -1,6 +1,7 @@
 """Where everything in a workspace lives."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -30,12 +31,15 @@ class Workspace:
         self.tensorboard = self.path / "tensorboard"
         self.report_data = self.path / "report-facts.json"  # of the latest report
         self.last_run = self.path / "last-run.json"
+        self.status = self.path / "status.json"
+        self.latest_ledger = self.ledgers / "latest"  # of the input that was read last
+        self.start_cold = self.path / "start-cold"  # why the next candidate must, while it exists
         self.last_version = self.path / "last-version"
         self.run_lock = self.path / "run.lock"
         self.push_lock = self.path / "push.lock"
         self._marker = self.path / WORKSPACE_MARKER
         with explained(str(path)):
-            if self.path.is_file():
+            if not self.in_bucket and self.path.is_file():
                 raise InputError(f"The workspace {path} is a file. Name a folder with --workspace.")
             if self._marker.exists():
                 read_versioned(self._marker)
@@ -57,14 +61,25 @@ class Workspace:
         """An empty file, which says that the gate preferred this version to a fresh one."""
         return self.ledger(version) / "unbeaten"
 
+    @property
+    def _folders(self) -> tuple[Path, ...]:
+        return self.serving, self.ledgers, self.pipelines, self.checkpoints, self.logs
+
+    def require_writable(self) -> None:
+        for path in () if self.in_bucket else (self.path, *self._folders, self.run_lock):
+            if path.exists() and not os.access(path, os.W_OK):
+                raise self._unwritable(f"{path} is read-only")
+
     def create(self) -> None:
         try:
-            for folder in (self.serving, self.ledgers, self.pipelines, self.checkpoints, self.logs):
+            for folder in self._folders:
                 folder.mkdir(parents=True, exist_ok=True)
             if not self._marker.exists():
                 write_atomically(self._marker, json.dumps({"format_version": FORMAT_VERSION}))
         except OSError as error:
-            raise InputError(
-                f"Cannot write to the workspace {self.path}: {error.strerror or error}. "
-                "Name another with --workspace."
-            ) from None
+            raise self._unwritable(str(error.strerror or error)) from None
+
+    def _unwritable(self, cause: str) -> InputError:
+        return InputError(
+            f"Cannot write to the workspace {self.path}: {cause}. Name another with --workspace."
+        )

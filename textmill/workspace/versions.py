@@ -188,7 +188,7 @@ class Versions:
             write_atomically(self.workspace.last_version, str(card.version))
         return live
 
-    def roll_back(self, target: int | None = None) -> int:
+    def roll_back(self, target: int | None = None, check: Callable[[Path], object] = bool) -> int:
         """Serve `target`, or else the version before the served one. Nothing is deleted."""
         self.served_path()
         live, withdrawn = self.live(), self.withdrawn()
@@ -199,6 +199,7 @@ class Versions:
         if target not in self.all():
             known = ", ".join(map(str, self.all()))
             raise InputError(f"There is no version {target}. The versions are {known}.")
+        check(self.all()[target])
         if target in withdrawn:
             move_model(withdrawn[target], self.workspace.serving / str(target))
         for number, path in live.items():  # oldest first, so none between is served on the way

@@ -1,3 +1,4 @@
+from collections import Counter
 from types import SimpleNamespace
 
 import numpy as np
@@ -18,6 +19,7 @@ def evaluate(labels, chances, classes):
         for part, rows in zip(parts, np.array_split(own, 3), strict=True):
             predicted = [classes[best].encode() for best in rows.argmax(axis=1)]
             outputs = {"label": predicted, "probabilities": rows}
+            outputs = Classify().grade(outputs, [label] * len(rows), Counter(sorted(labels)))
             group = SimpleNamespace(label=np.array([label.encode()]), prediction=outputs)
             combiner.add_input(part, group)
     return Classify().metrics(combiner.merge_accumulators(parts))
@@ -35,6 +37,7 @@ def test_metrics_match_scikit_learns(classes):
     assert found["macro_f1"] == pytest.approx(
         reference.f1_score(labels, predicted, average="macro")
     )
+    assert found["log_loss"] == pytest.approx(reference.log_loss(labels, chances))
     precision, recall, _, _ = reference.precision_recall_fscore_support(labels, predicted)
     assert [found["classes"][name]["precision"] for name in classes] == pytest.approx(precision)
     assert [found["classes"][name]["recall"] for name in classes] == pytest.approx(recall)
@@ -50,10 +53,21 @@ def test_metrics_match_scikit_learns(classes):
 def test_a_model_with_one_answer_never_passes(answer):
     labels = ["common"] * 990 + ["rare"] * 10
     _, against_trivial = evaluate(labels, [answer] * 1000, ["common", "rare"])
-    assert not judge(Settings(task="classify"), against_trivial, None, None).passed
+    assert not judge(Settings(task="classify"), against_trivial).passed
 
 
 def test_a_model_that_finds_a_rare_class_passes():
     labels = ["common"] * 990 + ["rare"] * 10
     _, against_trivial = evaluate(labels, [[1, 0]] * 992 + [[0, 1]] * 8, ["common", "rare"])
-    assert judge(Settings(task="classify"), against_trivial, None, None).passed
+    assert judge(Settings(task="classify"), against_trivial).passed
+
+
+def test_margins_match_the_spread_between_samples():
+    random, classes, samples = np.random.default_rng(0), ["a", "b", "c"], []
+    for _ in range(150):
+        chances = random.dirichlet([0.6, 0.3, 0.15], 300)
+        places = (random.random((300, 1)) > chances.cumsum(axis=1)).sum(axis=1)
+        samples.append(evaluate([classes[place] for place in places], chances, classes)[0])
+    for name in ("accuracy", "macro_f1", "log_loss"):
+        spread = 1.96 * np.std([one[name] for one in samples])
+        assert samples[0][f"{name}_margin"] == pytest.approx(spread, rel=0.25)

@@ -1,14 +1,22 @@
 """What the networks that score a record's classes share."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from textmill.models.dataset import Block, Dataset
-from textmill.models.network import Batch, Network, State, Totals, TrainingData, cross_entropy
+from textmill.models.network import (
+    Batch,
+    HeldOut,
+    Network,
+    State,
+    Totals,
+    TrainingData,
+    cross_entropy,
+)
 from textmill.models.sizing import by_size
 from textmill.schemas.card import Schedule
 from textmill.schemas.settings import Settings
@@ -21,6 +29,7 @@ _SORTED_BATCHES = 50  # records are sorted by length in runs of this many batche
 class Classifier(Network):
     pads = False
     """Whether a batch costs as much as its longest record."""
+    batch_spec = dict.fromkeys(("ids", "counts", "targets"), tf.TensorSpec([None], tf.int32))
 
     @classmethod
     def survey(cls, settings: Settings, vocabulary: Vocabulary, train: Dataset) -> TrainingData:
@@ -28,7 +37,8 @@ class Classifier(Network):
         for block in train.blocks():
             labels.update(block.labels)
         classes = sorted(label.decode() for label in labels)
-        return TrainingData(train, vocabulary, vocabulary.encoded, labels.total(), classes)
+        counts = np.array([labels[label.encode()] for label in classes])
+        return TrainingData(train, vocabulary, vocabulary.encoded, labels.total(), classes, counts)
 
     @classmethod
     def defaults(cls, settings: Settings, data: TrainingData) -> dict[str, Any]:
@@ -66,6 +76,19 @@ class Classifier(Network):
         numbers = {label.encode(): number for number, label in enumerate(self.classes)}
         return np.array([numbers[label] for label in block.labels], np.int32)
 
+    def usable(self, block: Block) -> Block | None:
+        """All the records of a tiny class can happen to be held out."""
+        classes = {label.encode() for label in self.classes}
+        rows = np.flatnonzero([label in classes for label in block.labels])
+        return block.take(rows) if len(rows) else None
+
+    def score(self, block: Block, schedule: Schedule) -> HeldOut:
+        block = block.take(np.argsort(block.counts, kind="stable"))
+        starts = range(0, len(block.counts), size := schedule.batch_size)
+        predict = tf.function(self.batch_logits, [self.batch_spec], autograph=False)
+        logits = [predict(batch) for batch in self._cut(block, starts, size)]
+        return HeldOut(block.keys, self.answers(block), np.concatenate(logits))
+
     def count_targets(self, block: Block) -> int:
         return len(block.counts)
 
@@ -84,13 +107,15 @@ class Classifier(Network):
         if self.pads:
             runs = np.arange(len(order)) // (size * _SORTED_BATCHES)
             order = order[np.lexsort((block.counts[order], runs))]
-        block = block.take(order)
+        return self._cut(block.take(order), random.permutation(range(0, len(order), size)), size)
+
+    def _cut(self, block: Block, starts: Iterable[int], size: int) -> Iterator[Batch]:
         answers, limits = self.answers(block), np.concatenate([[0], np.cumsum(block.counts)])
-        for start in random.permutation(np.arange(0, len(order), size)):
-            stop = min(start + size, len(order))
+        for start in starts:
+            stop = min(start + size, len(answers))
             yield {
                 "ids": block.ids[limits[start] : limits[stop]],
-                "counts": block.counts[start:stop],
+                "counts": block.counts[start:stop].astype(np.int32),
                 "targets": answers[start:stop],
             }
 

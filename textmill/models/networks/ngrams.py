@@ -5,8 +5,7 @@ has to adjust that.
 """
 
 import dataclasses
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import keras
@@ -31,7 +30,9 @@ _PRIOR = 0.4  # every weight is offset by this, so an untrained model is naive B
 
 def _common_buckets(train: Dataset, outputs: int, min_count: int) -> np.ndarray:
     """The n-grams worth a weight, in order."""
-    counts = reduce(np.add, (np.bincount(block.ids, minlength=BUCKETS) for block in train.blocks()))
+    counts = np.zeros(BUCKETS, np.int32)
+    for block in train.blocks():
+        np.add.at(counts, block.ids, np.int32(1))
     common = np.flatnonzero(counts >= min_count)
     if len(common) > (most := _MOST_WEIGHTS // outputs):
         common = np.sort(common[np.argsort(-counts[common], kind="stable")[:most]])
@@ -51,9 +52,12 @@ class NgramClassifier(Classifier):
 
     @classmethod
     def survey(cls, settings: Settings, vocabulary: Vocabulary, train: Dataset) -> TrainingData:
-        data = super().survey(settings, vocabulary, train)
-        buckets = _common_buckets(train, len(data.classes), settings.text.min_count)
-        return dataclasses.replace(data, tokens=buckets.tolist())
+        return cls.survey_part(settings, super().survey(settings, vocabulary, train), train)
+
+    @classmethod
+    def survey_part(cls, settings: Settings, whole: TrainingData, part: Dataset) -> TrainingData:
+        buckets = _common_buckets(part, len(whole.classes), settings.text.min_count)
+        return dataclasses.replace(whole, dataset=part, tokens=buckets.tolist())
 
     @classmethod
     def defaults(cls, settings: Settings, data: TrainingData) -> dict[str, Any]:
@@ -120,8 +124,5 @@ class NgramClassifier(Classifier):
         earlier = tf.cast(tf.raw_ops.PopulationCount(x=up_to_own), tf.int32) - 1
         return ngrams.with_values(tf.where(up_to_own < 0, first + earlier, UNKNOWN))
 
-    def batches(
-        self, block: Block, schedule: Schedule, random: np.random.Generator
-    ) -> Iterator[Batch]:
-        block = dataclasses.replace(block, ids=self._row_of[block.ids])
-        return super().batches(block, schedule, random)
+    def _cut(self, block: Block, starts: Iterable[int], size: int) -> Iterator[Batch]:
+        return super()._cut(dataclasses.replace(block, ids=self._row_of[block.ids]), starts, size)

@@ -5,17 +5,20 @@ Its artifact holds no file. Its metadata says whether the other steps run, and g
 
 import json
 import sys
+from contextlib import suppress
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from textmill.corpus.discovery import find_sources
 from textmill.corpus.fingerprint import fingerprint
-from textmill.schemas.errors import InputError, RejectedError, TextmillError
+from textmill.schemas.errors import BusyError, InputError, RejectedError, TextmillError
 from textmill.schemas.job import Job, run_key
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import RunSummary
 from textmill.storage.paths import to_path
+from textmill.workspace.damage import set_aside_damaged
+from textmill.workspace.history import record_end, record_start
 from textmill.workspace.housekeeping import tidy
 from textmill.workspace.last_run import known_outcome
 from textmill.workspace.layout import Workspace
@@ -34,8 +37,11 @@ def announce(summary: RunSummary) -> int:
     return RejectedError.exit_code
 
 
-def fail(error: TextmillError) -> int:
+def fail(error: TextmillError, workspace: str) -> int:
     print(f"Error: {error}", file=sys.stderr)
+    with suppress(TextmillError):  # the workspace itself may be the fault
+        if not isinstance(error, BusyError) and (home := Workspace(workspace)).status.exists():
+            record_end(home, "failed", str(error))
     return error.exit_code
 
 
@@ -60,18 +66,23 @@ def _decide(parameters: dict[str, Any]) -> tuple[Job, RunSummary | None]:
     if (versions := Versions(home)).leftovers():
         with versions.exclusively():  # clears them away, even on a night with nothing to push
             print("Cleared up after a push or rollback that was killed.")
-    known = None if parameters["force"] else known_outcome(home, key, job.accept)
-    if known is None:
+    for note in set_aside_damaged(versions):
+        print(note)
+    if known := known_outcome(home, key, job.accept, bool(parameters["force"])):
+        record_end(home, known.status, known.reason, key)
+    else:
+        record_start(home)
         tidy(home)
     return job, known
 
 
 def main(executor_input: str) -> int:
     invocation = json.loads(executor_input)
+    parameters = invocation["inputs"]["parameterValues"]
     try:
-        job, known = _decide(invocation["inputs"]["parameterValues"])
+        job, known = _decide(parameters)
     except TextmillError as error:
-        return fail(error)
+        return fail(error, parameters["workspace"])
     artifact = invocation["outputs"]["artifacts"][PLAN]["artifacts"][0]
     artifact["metadata"] = {"changed": int(known is None), PLAN: job.model_dump_json()}
     output = to_path(invocation["outputs"]["outputFile"])

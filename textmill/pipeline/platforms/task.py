@@ -83,7 +83,7 @@ def main() -> int:
         _execute(arguments, invocation, beam)
     except TextmillError as error:
         if not isinstance(event := events.event_of(error), events.Ended):
-            return fail(error)
+            return fail(error, job.workspace)
         ending.summary = event.summary
     return _conclude(job, ending.summary) if ending.summary else 0
 

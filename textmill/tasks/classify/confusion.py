@@ -20,12 +20,27 @@ def classification_metrics(confusion: Mapping[str, Mapping[str, int]]) -> dict[s
         }
         for label in sorted(right)
     }
+    commonest = max(actual.values())
     return {
         "accuracy": sum(right.values()) / predicted.total(),
         "macro_f1": sum(scores["f1"] for scores in classes.values()) / len(classes),
-        "trivial_accuracy": max(actual.values()) / predicted.total(),
+        "trivial_accuracy": commonest / predicted.total(),
+        "trivial_macro_f1": 2 * commonest / (predicted.total() + commonest) / len(actual),
         "classes": classes,
         "confusion": confusion,
+    }
+
+
+def f1_influences(confusion: Mapping[str, Mapping[str, int]]) -> dict[tuple[str, str], float]:
+    """How far one more record in each cell would move the macro F1."""
+    classes, sizes = classification_metrics(confusion)["classes"], Counter[str]()
+    cells = [(label, answer) for label, row in confusion.items() for answer in row]
+    for label, answer in cells:
+        for involved in (label, answer):
+            sizes[involved] += confusion[label][answer]
+    return {
+        cell: sum(((cell[0] == cell[1]) - classes[c]["f1"]) / sizes[c] for c in cell) / len(classes)
+        for cell in cells
     }
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-import tensorflow as tf
 from pydantic import BaseModel
 
+from textmill.evaluation.predictor import Outputs
 from textmill.text.masking import excerpt, redact
 from textmill.text.morphemes import join_morphemes
 
@@ -20,11 +20,10 @@ class Mistake(BaseModel):
 
 
 def confident_mistakes(
-    model: tf.Module, texts: Sequence[str], labels: Sequence[str]
+    found: Outputs, texts: Sequence[str], labels: Sequence[str]
 ) -> list[Mistake]:
-    found = model.signatures["serving_default"](tf.constant(texts))
-    predicted = [label.decode() for label in found["label"].numpy()]
-    probabilities = found["probabilities"].numpy().max(axis=1)
+    """`found` are graded outputs."""
+    predicted, probabilities = [label.decode() for label in found["label"]], found["confidence"]
     rows = [row for row in np.argsort(-probabilities) if predicted[row] != labels[row]][:_MISTAKES]
     return [
         Mistake(

@@ -9,7 +9,17 @@ from textmill.tasks.classify.confusion import most_confused
 
 _ACCURACY = Metric("accuracy", "Accuracy", "{:.1%}", "Of test records", "accuracy {}", trend=True)
 _MACRO_F1 = Metric(
-    "macro_f1", "Macro F1", "{:.3f}", "Each class counts the same", "macro F1 {}", trend=True
+    "macro_f1",
+    "Macro F1",
+    "{:.3f}",
+    "Each class counts the same",
+    "macro F1 {}",
+    trend=True,
+    scale=1,
+)
+# Between models of one corpus, a point of accuracy goes with about 0.03 nats.
+_LOG_LOSS = Metric(
+    "log_loss", "Log loss", "{:.3f}", "Lower is better", "log loss {}", is_cost=True, scale=3
 )
 _CONFIDENCE = Metric("confidence", "Confidence", "{:.1%}", "Should be near the accuracy")
 _AUC = Metric("auc", "AUC", "{:.3f}", "Chance is 0.5", "AUC {}")
@@ -32,9 +42,11 @@ CLASSIFY = TaskSpec(
     },
     actions=("classify",),
     example='classify "some text"',
-    metrics=(_ACCURACY, _MACRO_F1, _CONFIDENCE, _AUC),
-    summary={"Test": (_ACCURACY, _MACRO_F1, _AUC)},
+    metrics=(_ACCURACY, _MACRO_F1, _LOG_LOSS, _CONFIDENCE, _AUC),
+    summary={"Test": (_ACCURACY, _MACRO_F1, _LOG_LOSS, _AUC)},
+    gated=(_LOG_LOSS, _MACRO_F1),
     trivial_model="always answering the commonest class",
+    cross_validates=True,
     lowercase=True,
     template=Path(__file__).with_name("report.html"),
     template_values=lambda metrics: {"classes": most_confused(metrics.get("confusion", {}))},

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from textmill.evaluation.comparison import share_with_margin
+from textmill.evaluation.comparison import Estimate
 from textmill.text.words import bare_words
 
 RUN = 8  # words; shorter runs are mostly stock phrases
@@ -43,9 +43,9 @@ def copying(
         own = is_copied[len(prompt) :]
         counts.append((own.sum(), len(own)))
     copied, written = np.array(counts).T
-    share, margin = share_with_margin(copied, written)
+    share = Estimate.of_ratio(copied, written)
     return {
-        "copying": share,
-        "copying_margin": margin,
+        "copying": share.value,
+        "copying_margin": share.margin,
         "generated_words": int(written.sum()),
     }

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
-from textmill.evaluation.comparison import share_with_margin
+from textmill.evaluation.comparison import Estimate
 from textmill.text.marks import ATTACHED
 from textmill.text.words import WORD, has_letter, is_inside_word
 
@@ -79,9 +79,9 @@ def keystrokes_saved(
                 word.press_key(offer[:OFFERED])
     saved = np.array([word.saved for word in words])
     characters = np.array([word.characters for word in words])
-    share, margin = share_with_margin(saved, characters)
+    share = Estimate.of_ratio(saved, characters)
     return {
-        "keystrokes_saved": share,
-        "keystrokes_saved_margin": margin,
+        "keystrokes_saved": share.value,
+        "keystrokes_saved_margin": share.margin,
         "typed_words": len(words),
     }

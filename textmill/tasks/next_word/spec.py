@@ -7,7 +7,13 @@ from textmill.schemas.metrics import Metric
 from textmill.schemas.task import NetworkSpec, TaskSpec
 
 _BITS_PER_BYTE = Metric(
-    "bits_per_byte", "Bits per byte", "{:.3f}", "Lower is better", "{} bits per byte", trend=True
+    "bits_per_byte",
+    "Bits per byte",
+    "{:.3f}",
+    "Lower is better",
+    "{} bits per byte",
+    trend=True,
+    is_cost=True,
 )
 _KEYSTROKES = Metric(
     "keystrokes_saved",
@@ -44,6 +50,7 @@ NEXT_WORD = TaskSpec(
         "Test": (_PERPLEXITY, _BITS_PER_BYTE, _TOP1, _TOP3),
         "In use": (_KEYSTROKES, _COPYING),
     },
+    gated=(_BITS_PER_BYTE,),
     trivial_model="plain word frequencies",
     longest_text=limits.CONTEXT_CHARACTERS,
     template=Path(__file__).with_name("report.html"),

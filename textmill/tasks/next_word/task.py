@@ -9,13 +9,12 @@ import numpy as np
 import tensorflow as tf
 
 from textmill.corpus.packs import first_records
-from textmill.evaluation.comparison import compare
-from textmill.models.dataset import Block
+from textmill.evaluation.comparison import Estimate, compare, ratio_margin, ratio_sums
+from textmill.evaluation.predictor import Outputs, Predictor
 from textmill.models.export import Signature, Signatures
-from textmill.models.network import TrainingData
+from textmill.models.network import HeldOut, TrainingData
 from textmill.models.networks.language_model import LanguageModel
 from textmill.runtime.scores import language_metrics
-from textmill.schemas.card import Schedule
 from textmill.schemas.settings import Settings
 from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
 from textmill.schemas.summary import Comparison
@@ -24,22 +23,24 @@ from textmill.tasks.next_word.keystrokes import keystrokes_saved
 from textmill.tasks.next_word.samples import write_samples
 from textmill.tasks.next_word.scoring import Scorer
 from textmill.tasks.next_word.suggestion import CharacterSuggester, WordSuggester
-from textmill.tasks.task import Outputs, Task
+from textmill.tasks.task import Task
 
 # With these sizes, trying out a model of six million parameters takes about a second.
 _TEST_CHARACTERS = 100_000
 _TYPED_WORDS, _TYPED_WORDS_BY_CHARACTER = 250, 60
+_RATIOS = {
+    "bits_per_byte": ("bits", "bytes"),
+    "top1": ("top1", "tokens"),
+    "top3": ("top3", "tokens"),
+    "log_probability": ("log_probability", "tokens"),
+}
 
 
 class NextWord(Task):
     signature = "score"
 
     def signatures(
-        self,
-        network: LanguageModel,
-        data: TrainingData,
-        schedule: Schedule,
-        validation: Block | None,
+        self, network: LanguageModel, data: TrainingData, held_out: HeldOut | None
     ) -> Signatures:
         vocabulary, cleaning = data.vocabulary, network.settings.cleaning
         suggester = CharacterSuggester if vocabulary.tokenizer.by_character else WordSuggester
@@ -52,24 +53,31 @@ class NextWord(Task):
             "score": Signature(Scorer(network, vocabulary, data.counts), text),
         }
 
-    def sums(self, label: str, outputs: Outputs) -> dict[str, float]:
+    def sums(self, label: str, outputs: Outputs) -> dict[Any, float]:
         columns = {**outputs, "squared_gain": np.square(outputs["word_gain"], dtype=float)}
-        return {name: column.sum(dtype=float).item() for name, column in columns.items()}
+        sums: dict[Any, float] = {name: c.sum(dtype=float).item() for name, c in columns.items()}
+        for name, (part, whole) in _RATIOS.items():
+            sums |= ratio_sums(name, outputs[part], outputs[whole])
+        return sums
 
     def metrics(self, sums: Counter) -> tuple[dict[str, Any], Comparison]:
         trivial_cost = -sums["trivial_log_probability"]
         versus = compare(sums["records"], -sums["word_gain"], sums["squared_gain"], trivial_cost)
         # The gain on words counts only so far as the ends of lines don't give it back.
         versus.excess = max(versus.excess, -sums["log_probability"] / max(trivial_cost, 1e-9) - 1)
-        return language_metrics(sums), versus
+        metrics = language_metrics(sums)
+        metrics |= {f"{name}_margin": ratio_margin(name, sums) for name in _RATIOS}
+        metrics["perplexity_margin"] = metrics["perplexity"] * metrics.pop("log_probability_margin")
+        return metrics, versus
 
-    def costs(self, outputs: Outputs, labels: Sequence[str]) -> np.ndarray:
-        return outputs["bits"]
+    def estimates(self, outputs: Outputs, labels: np.ndarray) -> dict[str, Estimate]:
+        """Only this one compares models with different vocabularies."""
+        return {"bits_per_byte": Estimate.of_ratio(outputs["bits"], outputs["bytes"])}
 
     def try_out(
-        self, model: tf.Module, examples_uri: str, settings: Settings
+        self, candidate: Predictor, examples_uri: str, settings: Settings
     ) -> tuple[dict[str, float], dict[str, Any]]:
-        texts, _ = first_records(examples_uri, "test", _TEST_CHARACTERS)
+        model, texts = candidate.model, first_records(examples_uri, "test", _TEST_CHARACTERS).texts
         with ThreadPoolExecutor(1) as pool:  # each is a chain of small steps, which fills one core
             typing = pool.submit(_keystrokes, model, texts, settings)
             copied, samples = write_samples(model, examples_uri, settings)

@@ -1,18 +1,22 @@
 """What TFMA loads in place of its own extractors, which need an example for each record."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 import apache_beam as beam
 import numpy as np
-import tensorflow as tf
 import tensorflow_model_analysis as tfma
 from tensorflow_model_analysis.extractors.extractor import Extractor
 from tensorflow_model_analysis.extractors.slice_key_extractor import SliceKeyExtractor
 from tensorflow_model_analysis.utils.model_util import DoFnWithModels
 
+from textmill.evaluation.predictor import take
 from textmill.schemas import features
+from textmill.storage.paths import to_path
+from textmill.tasks.candidate import as_predictor
+from textmill.tasks.task import load_task
 
 _SHARED = (features.SOURCE, features.LENGTH, features.LABEL)
 
@@ -20,7 +24,8 @@ _SHARED = (features.SOURCE, features.LENGTH, features.LABEL)
 def custom_extractors(
     eval_shared_model: tfma.EvalSharedModel, eval_config: tfma.EvalConfig, **_: Any
 ) -> list[Extractor]:
-    predicting = _Predict(eval_shared_model, eval_config.model_specs[0].signature_name)
+    task = json.loads(eval_config.metrics_specs[0].metrics[0].config)["task"]
+    predicting = _Predict(eval_shared_model, task)
     return [
         Extractor("PredictPacks", beam.ParDo(predicting)),
         SliceKeyExtractor(eval_config=eval_config, materialize=False),
@@ -30,15 +35,23 @@ def custom_extractors(
 class _Predict(DoFnWithModels):
     """Records that agree in source, length and label go on together, since they share slices."""
 
-    def __init__(self, model: tfma.EvalSharedModel, signature: str) -> None:
-        super().__init__({signature: model.model_loader})
-        self._signature = signature
+    def __init__(self, model: tfma.EvalSharedModel, task: str) -> None:
+        super().__init__({task: model.model_loader})
+        self._task, self._path = task, model.model_path
+
+    def setup(self) -> None:
+        super().setup()
+        model, folder = self._loaded_models[self._task], to_path(self._path).parent
+        self._predictor = as_predictor(model, load_task(self._task), folder)
 
     def process(self, extracts: tfma.Extracts) -> Iterator[tfma.Extracts]:
-        packs = extracts[tfma.ARROW_RECORD_BATCH_KEY]
-        texts, *shared = (packs[name].flatten().to_pylist() for name in (features.TEXT, *_SHARED))
-        predict = self._loaded_models[self._signature].signatures[self._signature]
-        outputs = {name: column.numpy() for name, column in predict(tf.constant(texts)).items()}
+        packs, names = (
+            extracts[tfma.ARROW_RECORD_BATCH_KEY],
+            (features.KEY, features.TEXT, *_SHARED),
+        )
+        keys, texts, *shared = (packs[name].flatten().to_pylist() for name in names)
+        labels, predict = [label.decode() for label in shared[-1]], self._predictor
+        outputs = load_task(self._task).grade(predict(keys, texts), labels, predict.classes)
         groups = defaultdict(list)
         for row, values in enumerate(zip(*shared, strict=True)):
             groups[values].append(row)
@@ -49,5 +62,5 @@ class _Predict(DoFnWithModels):
             yield {
                 tfma.FEATURES_KEY: shared_by_all,
                 tfma.LABELS_KEY: shared_by_all[features.LABEL],
-                tfma.PREDICTIONS_KEY: {name: column[rows] for name, column in outputs.items()},
+                tfma.PREDICTIONS_KEY: take(outputs, rows),
             }

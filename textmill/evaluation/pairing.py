@@ -1,0 +1,53 @@
+"""Scores the candidate and the served model on the records that neither has trained on."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from textmill.corpus.keys import digest
+from textmill.corpus.packs import Pack
+from textmill.evaluation.ledger import Ledger
+from textmill.evaluation.predictor import Outputs, Predictor, joined, take
+
+
+class Paired(NamedTuple):
+    candidate: Outputs
+    served: Outputs
+    labels: np.ndarray
+    """As the served model's corpus had them, or else as they are today."""
+    sources: np.ndarray
+    known: np.ndarray
+    """Whether the served model's corpus had the record too."""
+
+    def take(self, rows: np.ndarray) -> "Paired":
+        outputs = take(self.candidate, rows), take(self.served, rows)
+        return Paired(*outputs, self.labels[rows], self.sources[rows], self.known[rows])
+
+
+def pair(
+    packs: Iterable[Pack], candidate: Predictor, served: Predictor, earlier: Ledger
+) -> Paired | None:
+    """`packs` are what the candidate held out."""
+    seen = earlier.keys_in("train")
+    if served.out_of_fold:
+        seen = np.setdiff1d(seen, served.out_of_fold.keys)
+    trained = set(seen.tolist())
+    keys, labels, sources, new, old = [], [], [], [], []
+    for whole in packs:
+        pack = whole.take(row for row, key in enumerate(whole.keys) if key not in trained)
+        if pack.keys:
+            keys += pack.keys
+            labels += pack.labels
+            sources += pack.sources
+            new.append(candidate(pack.keys, pack.texts))
+            old.append(served(pack.keys, pack.texts))
+    if not keys:
+        return None
+    names = {digest(label): label for label in served.classes}
+    then = earlier.labels_then(np.array(keys), np.array([*map(digest, labels)])).tolist()
+    labels = [names.get(was, today) for was, today in zip(then, labels, strict=True)]
+    known = np.isin(keys, earlier.keys)
+    return Paired(
+        joined(new), joined(old), np.array(labels, object), np.array(sources, object), known
+    )

@@ -1,0 +1,102 @@
+"""How well a classifier did on each record, alone or beside another with other classes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from textmill.evaluation.comparison import Estimate
+from textmill.evaluation.label_drift import quoted
+from textmill.evaluation.pairing import Paired
+from textmill.evaluation.predictor import Outputs
+from textmill.tasks.classify.confusion import classification_metrics, f1_influences
+from textmill.tasks.task import Classes
+
+_LEAST_PROBABILITY = 1e-5  # or a few wrong labels would outweigh all the other records
+_FEWEST_RECORDS = 5
+# A new class may draw this much of the old records' probability, of all of them or of one class's.
+_DRAWN_OF_ALL, _DRAWN_OF_A_CLASS = 0.05, 0.35
+
+
+def _places(labels: Sequence[str], classes: Classes) -> np.ndarray:
+    """-1 for a label of no class."""
+    places = {label: place for place, label in enumerate(classes)}
+    return np.array([places.get(label, -1) for label in labels], int)
+
+
+def _at(probabilities: np.ndarray, places: np.ndarray) -> np.ndarray:
+    return np.where(places >= 0, probabilities[np.arange(len(places)), places], 0)
+
+
+def _shares(classes: Classes) -> np.ndarray:
+    return np.array([*classes.values()]) / sum(classes.values())
+
+
+def grade(outputs: Outputs, labels: Sequence[str], classes: Classes) -> Outputs:
+    probabilities, true = outputs["probabilities"].astype(float), _places(labels, classes)
+    frequencies = np.broadcast_to(_shares(classes), probabilities.shape)
+    own, trivial = (
+        -np.log(np.maximum(_at(some, true), _LEAST_PROBABILITY))
+        for some in (probabilities, frequencies)
+    )
+    chosen = _places([label.decode() for label in outputs["label"]], classes)
+    confidence = _at(probabilities, chosen)
+    graded = {"log_loss": own, "trivial_log_loss": trivial, "confidence": confidence}
+    return outputs | graded | {"true_class": true}
+
+
+def estimates(outputs: Outputs, labels: np.ndarray) -> dict[str, Estimate]:
+    cells = list(zip(labels, (label.decode() for label in outputs["label"]), strict=True))
+    confusion: dict[str, Counter] = defaultdict(Counter)
+    for label, answer in cells:
+        confusion[label][answer] += 1
+    influences = f1_influences(confusion)
+    macro_f1 = classification_metrics(confusion)["macro_f1"]
+    return {
+        "accuracy": Estimate.of_mean(np.array([label == answer for label, answer in cells])),
+        "macro_f1": Estimate(macro_f1, np.array([influences[cell] for cell in cells])),
+        "log_loss": Estimate.of_mean(outputs["log_loss"]),
+    }
+
+
+def level(paired: Paired, candidate: Classes, served: Classes) -> Paired:
+    """Both models under the served one's class proportions, by Bayes' rule.
+
+    Or a class that is new, or has grown, would count against the candidate on every old record.
+    """
+    paired = paired.take(_places(paired.labels.tolist(), served) >= 0)
+    names = np.array([label.encode() for label in served], object)
+
+    def levelled(outputs: Outputs, classes: Classes) -> Outputs:
+        places = _places([*served], classes)
+        factors = np.where(places >= 0, _shares(served) / _shares(classes)[places], 0)
+        weights = np.maximum(outputs["probabilities"][:, places], 1e-30) * factors
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+        # Halfway to even priors, so that a rare class counts in the F1 whatever the thresholds.
+        answers = names[(weights / np.sqrt(_shares(served))).argmax(axis=1)]
+        return grade({"label": answers, "probabilities": weights}, paired.labels.tolist(), served)
+
+    return paired._replace(
+        candidate=levelled(paired.candidate, candidate), served=levelled(paired.served, served)
+    )
+
+
+def indistinct_class(paired: Paired, candidate: Classes, served: Classes) -> str | None:
+    """A new class that draws old records half as strongly as its own, such as a default label."""
+    old = paired.known & (_places(paired.labels.tolist(), served) >= 0)
+    for place, label in enumerate(candidate):
+        if label in served or (own := paired.labels == label).sum() < _FEWEST_RECORDS:
+            continue
+        drawn = paired.candidate["probabilities"][:, place]
+        groups = [("the older classes", old, _DRAWN_OF_ALL)] + [
+            (quoted(other), old & (paired.labels == other), _DRAWN_OF_A_CLASS) for other in served
+        ]
+        for name, rows, most in groups:
+            enough = rows.sum() >= _FEWEST_RECORDS
+            if enough and drawn[rows].mean() > max(most, drawn[own].mean() / 2):
+                return (
+                    f"The candidate cannot tell the new class {quoted(label)} from {name}, whose "
+                    f"records it gives a chance of {drawn[rows].mean():.0%} to be that: check the "
+                    "new class's labels, or run with --accept to push it anyway."
+                )
+    return None
