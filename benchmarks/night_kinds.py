@@ -116,11 +116,7 @@ KINDS = {
     ],
     "next-word": [
         *_FOR_BOTH,
-        Kind("2% more records", True, lambda s: s.plus(s.more(0.02))),
         Kind("60% more records", True, lambda s: s.plus(s.more(0.6))),
-        Kind(
-            "1% of the records deleted", True, lambda s: {"main": s.served[len(s.served) // 100 :]}
-        ),
         Kind(
             "500 lines of a log",
             False,

@@ -19,10 +19,14 @@ class Paired(NamedTuple):
     sources: np.ndarray
     known: np.ndarray
     """Whether the served model's corpus had the record too."""
+    handicapped: bool = False
+    """Whether only the candidate is scored out of fold, by models that had less to train on."""
 
     def take(self, rows: np.ndarray) -> "Paired":
-        outputs = take(self.candidate, rows), take(self.served, rows)
-        return Paired(*outputs, self.labels[rows], self.sources[rows], self.known[rows])
+        columns = self.labels[rows], self.sources[rows], self.known[rows]
+        return Paired(
+            take(self.candidate, rows), take(self.served, rows), *columns, self.handicapped
+        )
 
 
 def pair(
@@ -47,7 +51,14 @@ def pair(
     names = {digest(label): label for label in served.classes}
     then = earlier.labels_then(np.array(keys), np.array([*map(digest, labels)])).tolist()
     labels = [names.get(was, today) for was, today in zip(then, labels, strict=True)]
-    known = np.isin(keys, earlier.keys)
+    folded = [
+        one.out_of_fold and np.isin(keys, one.out_of_fold.keys).any() for one in (candidate, served)
+    ]
     return Paired(
-        joined(new), joined(old), np.array(labels, object), np.array(sources, object), known
+        joined(new),
+        joined(old),
+        labels=np.array(labels, object),
+        sources=np.array(sources, object),
+        known=np.isin(keys, earlier.keys),
+        handicapped=bool(folded[0] and not folded[1]),
     )

@@ -21,8 +21,9 @@ Estimator = Callable[[Outputs, np.ndarray], dict[str, Estimate]]
 # A network can smooth counts a little better than the trivial model without learning anything.
 _LEAST_GAIN = 0.005
 _FEWEST_RECORDS = 10  # to tell anything from
-# Two trainings on the same data differ more in one class or file than over all of them.
-_SLICE_TOLERANCES = 8
+# Two trainings on the same data differ more in one class or file than over all of them, and so
+# does a fold's model from one that had all the records.
+_WIDE = 8  # tolerances
 _NAMED = 3
 
 
@@ -37,12 +38,12 @@ def check_all(
         metrics: Sequence[Metric],
         part: Literal["known", "new", "class", "file"],
         name: str = "",
-        tolerance: float = tolerance,
         comparisons: int = 1,
     ) -> Iterator[Check]:
         if len(some.labels) < _FEWEST_RECORDS:
             return
         new, old = (estimates(outputs, some.labels) for outputs in (some.candidate, some.served))
+        strict = part == "known" and not paired.handicapped
         for metric in metrics:
             scale = metric.scale or max(old[metric.key].value, 1e-9)
             difference = new[metric.key].minus(old[metric.key])
@@ -56,7 +57,8 @@ def check_all(
                 served=old[metric.key].value,
                 excess=difference.value / scale * (1 if metric.is_cost else -1),
                 noise=noise,
-                allowed=noise + tolerance,
+                allowed=noise + tolerance * (1 if strict else _WIDE),
+                strict=strict,
             )
 
     known = paired.take(paired.known)
@@ -64,13 +66,13 @@ def check_all(
     # An edited record looks new, though the served model has all but seen it.
     if only_added or not checks:
         checks += check(paired.take(~paired.known), gated[:1], "new")
-    if checks:  # losses are carried forward, so that many small ones cannot pass in a row
+    if (
+        checks and checks[0].strict
+    ):  # losses are carried forward, so that many small ones cannot pass in a row
         checks[0].allowed = max(0.0, checks[0].allowed - shortfall)
     slices = [*_slices("class", known.labels), *_slices("file", known.sources)]
     for part, name, rows in slices:
-        found = check(
-            known.take(rows), gated[:1], part, name, _SLICE_TOLERANCES * tolerance, len(slices)
-        )
+        found = check(known.take(rows), gated[:1], part, name, len(slices))
         checks += [one for one in found if not one.passed]
     return checks
 
@@ -118,7 +120,7 @@ def judge(
     first = checks[0]
     within = ", which is within noise and the tolerance" if first.excess > 0 else ""
     reason = f"{beats}, and is {_verdict(settings, first, served)}{within}."
-    return decide(True, reason, max(0.0, served.shortfall + first.excess))
+    return decide(True, reason, max(0.0, served.shortfall + first.excess * first.strict))
 
 
 def no_better_than_trivial(settings: Settings, how: str, records: float) -> str:

@@ -51,6 +51,8 @@ class Check(BaseModel):
     """How much worse the candidate is, as a share of the metric's scale."""
     noise: float
     allowed: float
+    strict: bool
+    """Whether the models met on equal terms, so that an excess is carried to the next night."""
 
     @property
     def passed(self) -> bool:
