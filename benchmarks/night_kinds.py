@@ -76,8 +76,9 @@ def log_lines(count: int, chance: random.Random) -> list[str]:
 
 
 def _shuffled_words(stock: Stock) -> Files:
-    words = [text.split() for text, _ in stock.more(0.5)]
-    return stock.plus([(" ".join(stock.chance.sample(w, len(w))), "") for w in words])
+    rows, half = stock.served, len(stock.served) // 2
+    words = [text.split() for text, _ in rows[half:]]
+    return {"main": rows[:half] + [(" ".join(stock.chance.sample(w, len(w))), "") for w in words]}
 
 
 _FOR_BOTH = [
@@ -122,7 +123,7 @@ KINDS = {
             False,
             lambda s: s.plus([(line, "") for line in log_lines(500, s.chance)]),
         ),
-        Kind("Half as much again, its words shuffled", False, _shuffled_words),
+        Kind("The words of half the records shuffled", False, _shuffled_words),
         Kind("One record 1,000 times", False, lambda s: s.plus(s.spare[:1] * 1000)),
     ],
 }

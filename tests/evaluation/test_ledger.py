@@ -4,6 +4,7 @@ import pytest
 from tests import corpora
 from textmill.corpus.keys import record_id
 from textmill.corpus.splitting import Entry, Splitter
+from textmill.evaluation.drift import flooded
 from textmill.evaluation.label_drift import relabelled
 from textmill.evaluation.ledger import Ledger
 
@@ -33,6 +34,13 @@ def test_what_was_added_removed_and_relabelled():
     assert grown.holds_text_missing_from(first)
     assert not ledger(renamed(ROWS, good="fine")).only_adds_to(first)
     assert first.holds_text_missing_from(ledger(renamed(ROWS, good="fine")))
+
+
+def test_a_flood_of_one_record_is_traced_to_its_file():
+    names, flood = ["old.csv", "new.csv"], ledger(ROWS, [("Again.", "good")] * 150)
+    (found,) = flooded(flood, ledger(ROWS), names)
+    assert "new.csv" in found
+    assert not list(flooded(flood, flood, names))
 
 
 def test_swapped_classes_are_named_and_corrections_are_not():

@@ -12,7 +12,7 @@ from tfx.dsl.component.experimental.decorators import component
 from tfx.types import standard_artifacts
 from tfx.utils import path_utils
 
-from textmill.components.example_gen import read_corpus
+from textmill.components.example_gen import read_corpus, read_source_names
 from textmill.components.statistics_gen import profile_of, training_text
 from textmill.corpus.packs import read_packs
 from textmill.evaluation.comparability import check_feed, check_records, check_settings, cold_reason
@@ -71,7 +71,7 @@ def served_model(
         if compare:
             check_settings(chosen, served)
             check_feed(corpus, profile_of(statistics), served, Profile.load(folder))
-            check_records(chosen, corpus, today, served, earlier)
+            check_records(chosen, corpus, read_source_names(examples), today, served, earlier)
         why_cold = cold_reason(chosen, served, corpus, today, earlier)
         copy_tree(versions.live()[served.version], to_path(path_utils.serving_model_dir(model.uri)))
         (earlier or today).save(copy)

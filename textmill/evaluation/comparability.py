@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from textmill.evaluation.drift import Profile, drifts
+from textmill.evaluation.drift import Profile, drifts, flooded
 from textmill.evaluation.label_drift import class_shift, lost_classes, relabelled
 from textmill.evaluation.ledger import Ledger
 from textmill.schemas.card import ModelCard
@@ -38,12 +38,18 @@ def check_feed(corpus: Corpus, now: Profile, served: ModelCard, then: Profile | 
 
 
 def check_records(
-    settings: Settings, corpus: Corpus, today: Ledger, served: ModelCard, earlier: Ledger | None
+    settings: Settings,
+    corpus: Corpus,
+    sources: Iterable[str],
+    today: Ledger,
+    served: ModelCard,
+    earlier: Ledger | None,
 ) -> None:
     if earlier:
         _check_overlap(settings, today, earlier, served)
         labels = [*corpus.labels["train"], *served.corpus.labels["train"]]
         _refuse_unlike(served, relabelled(today, earlier, labels))
+        _refuse_unlike(served, flooded(today, earlier, sources))
     elif served.corpus.folds and corpus.fingerprint != served.corpus.fingerprint:
         raise RejectedError(
             f"The ledger of version {served.version} is missing or damaged, and without it no "

@@ -1,15 +1,20 @@
 """Compares today's statistics with the served model's, to catch a broken feed before training."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import numpy as np
 from pydantic import BaseModel
 
+from textmill.corpus.keys import digest
+from textmill.evaluation.ledger import Ledger
 from textmill.schemas.corpus import Corpus
+from textmill.text.redaction import redact_name
 from textmill.workspace.ledger_files import read_profile
 
 _SMALLEST_SHARE = 0.5  # of the served model's training text
 _MOSTLY_EMPTY, _RISE_IN_EMPTY = 0.5, 0.25
+_MANY_COPIES, _RISE_IN_COPIES = 100, 0.1
 _COMMON_WORDS = 30
 _LEAST_FAMILIAR = 0.4  # of the share that the common words had
 
@@ -56,3 +61,15 @@ def drifts(today: Corpus, now: Profile, served: Corpus, then: Profile) -> Iterat
             f"it seems to be in another language: the commonest words made up {was:.0%} of the "
             f"text and now make up {is_now:.0%}"
         )
+
+
+def flooded(today: Ledger, earlier: Ledger, sources: Iterable[str]) -> Iterator[str]:
+    """A job that is stuck writes one record again and again. The gate's splits never hold it."""
+    rows, before = today.rows_in("train"), earlier.ids[earlier.rows_in("train")]
+    ids, firsts, counts = np.unique(today.ids[rows], return_index=True, return_counts=True)
+    top = counts.argmax()
+    share, was = counts[top] / rows.sum(), (before == ids[top]).mean()
+    if counts[top] >= _MANY_COPIES and share > was + _RISE_IN_COPIES:
+        names = {digest(name): redact_name(name) for name in sources}
+        source = names[today.sources[rows][firsts[top]]]
+        yield f"{share:.0%} of its training records are copies of one, which is in {source}"

@@ -24,6 +24,9 @@ _FEWEST_RECORDS = 10  # to tell anything from
 # Two trainings on the same data differ more in one class or file than over all of them, and so
 # does a fold's model from one that had all the records.
 _WIDE = 8  # tolerances
+# New records on which the candidate gains this much are another kind of text, such as a log.
+# The tolerance is not for paying for those.
+_UNLIKE_GAIN = 0.3
 _NAMED = 3
 
 
@@ -69,7 +72,8 @@ def check_all(
     if (
         checks and checks[0].strict
     ):  # losses are carried forward, so that many small ones cannot pass in a row
-        checks[0].allowed = max(0.0, checks[0].allowed - shortfall)
+        unlike = any(one.part == "new" and -one.excess > _UNLIKE_GAIN for one in checks)
+        checks[0].allowed = max(0.0, checks[0].allowed - shortfall - unlike * tolerance)
     slices = [*_slices("class", known.labels), *_slices("file", known.sources)]
     for part, name, rows in slices:
         found = check(known.take(rows), gated[:1], part, name, len(slices))
@@ -152,7 +156,7 @@ def _rejection(
     slices = sorted((check for check in failed if check.name), key=lambda check: -check.excess)
     first = slices.pop(0) if failed[0].name else failed[0]
     text = f"The candidate is {_verdict(settings, first, served)}"
-    if first.excess <= first.noise + settings.gate.tolerance:
+    if served.shortfall and first.excess <= first.noise + settings.gate.tolerance:
         text += ", and that version was already behind an earlier one"
     if slices:
         places = ", ".join(map(_place, slices[:_NAMED]))
