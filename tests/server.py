@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager
 
 import httpx
+import psutil
 
 from tests.command import COMMAND
 from textmill.workspace.formats import read_card
@@ -34,8 +35,9 @@ def wait_until(condition, seconds=30):
 
 
 class Server:
-    def __init__(self, workspace, client, log):
+    def __init__(self, workspace, client, log, process):
         self.workspace, self.client, self._log = workspace, client, log
+        self.process = psutil.Process(process.pid)
         self.url = str(client.base_url)
 
     def messages(self):
@@ -71,7 +73,7 @@ def serving(source, folder, *options):
             assert announced, log.read_text()
             url = json.loads(announced)["url"]
             with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-                yield Server(workspace, client, log)
+                yield Server(workspace, client, log, process)
             process.send_signal(signal.SIGINT)
             assert process.wait(30) == 0, log.read_text()
         finally:

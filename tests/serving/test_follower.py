@@ -14,7 +14,7 @@ def test_a_version_that_failed_to_load_is_tried_again(writer, tmp_path, monkeypa
             raise outages.pop()
         return SimpleNamespace(version=int(path.name))
 
-    monkeypatch.setattr(follower, "Servable", load)
+    monkeypatch.setattr(follower, "PooledServable", load)
     monkeypatch.setattr(follower, "RETRY_SECONDS", 0)
     push_copy(writer.workspace, tmp_path)
     following = follower.Follower(Versions(Workspace(tmp_path)), said.append)

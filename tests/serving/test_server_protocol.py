@@ -29,7 +29,7 @@ def classifier(critic):
 
 
 def predict(servable, **request):
-    return json.loads(json.dumps(servable.predict(json.dumps(request).encode())))
+    return json.loads(servable.predict(servable.check(json.dumps(request).encode())))
 
 
 def test_several_outputs_are_named(classifier):
@@ -98,7 +98,7 @@ def generating(*rows):
 )
 def test_a_malformed_request_is_refused_with_the_reason(next_word, body, reason):
     with pytest.raises(InputError, match=reason):
-        next_word.predict(body if isinstance(body, bytes) else json.dumps(body).encode())
+        next_word.check(body if isinstance(body, bytes) else json.dumps(body).encode())
 
 
 def test_generation_is_limited_by_its_longest_row(next_word):

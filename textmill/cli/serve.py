@@ -43,8 +43,10 @@ def serve(
         import uvicorn
 
         from textmill.serving.follower import Follower
+        from textmill.serving.scheduler import reserve_threads
         from textmill.serving.server import create_app
 
+        reserve_threads()
         gc.freeze()  # or each collection stalls requests to scan TensorFlow's own objects
         follower = Follower(versions, tell)
         address, port = listener.getsockname()[:2]

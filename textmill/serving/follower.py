@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 from textmill.schemas.card import GRAPH_PATH
 from textmill.schemas.errors import InputError
-from textmill.serving.rest import Servable
-from textmill.storage.filesystem import explained
+from textmill.serving.pool import PooledServable
+from textmill.storage.filesystem import BucketError, explained
 from textmill.storage.paths import in_bucket
 from textmill.workspace.versions import Versions
 
@@ -72,11 +72,13 @@ class Follower:
         except InputError:
             return {}
 
-    def _load(self) -> Servable:
+    def _load(self) -> PooledServable:
         try:
-            return Servable(self._versions.served_path())
+            return PooledServable(self._versions.served_path())
         except InputError:
             raise
+        except BucketError as error:  # no cause for a rollback
+            raise InputError(str(error)) from error
         except Exception as error:  # damaged files fail in TensorFlow in a dozen ways
             cause = f"{type(error).__name__}: {error}".splitlines()[0]
             raise InputError(

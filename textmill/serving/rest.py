@@ -1,8 +1,9 @@
 """TensorFlow Serving's REST messages: predict in row and column format, status and metadata."""
 
+import json
 from base64 import b64decode
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from google.protobuf.json_format import MessageToDict
@@ -40,6 +41,16 @@ _COLUMN_TYPES: dict[str, TypeAdapter] = {
 }
 
 
+class Call(NamedTuple):
+    """A predict request that has passed its checks."""
+
+    signature: str
+    columns: Columns
+    by_row: bool
+    raw: str | None
+    """The input that must still be split into morphemes."""
+
+
 class Servable:
     """One loaded version, as a client of TensorFlow Serving sees it."""
 
@@ -62,7 +73,9 @@ class Servable:
             )
             for name, definition in graph.signature_def.items()
         }
-        # A signature's first call is a hundred times slower than the next.
+
+    def warm_up(self) -> None:
+        """A signature's first call is a hundred times slower than the next."""
         for signature, types in self._types.items():
             first = {
                 name: [GENERATE_DEFAULTS.get(name, self.model.prepare("a "))] for name in types
@@ -80,7 +93,7 @@ class Servable:
             "metadata": {"signature_def": {"signature_def": self._signature_defs}},
         }
 
-    def predict(self, body: bytes) -> dict[str, Any]:
+    def check(self, body: bytes) -> Call:
         request = _parse(body)
         signature = request.get("signature_name", "")
         signature = "serving_default" if signature == "" else signature
@@ -95,25 +108,41 @@ class Servable:
             raw = "prompt" if signature == "generate" else "text"
             types = {raw if name == "morphemes" else name: kind for name, kind in types.items()}
         columns = _checked(given, types)
-        outputs = self._call(signature, columns, raw)
+        self.model.require_short(max(texts_in(columns), key=len))
+        return Call(signature, columns, by_row, raw)
 
+    def predict(self, call: Call) -> bytes:
+        outputs = self._call(call.signature, dict(call.columns), call.raw)
         if len(outputs) == 1:
-            return {"predictions" if by_row else "outputs": outputs.popitem()[1]}
-        if not by_row:
-            return {"outputs": outputs}
+            return encode({"predictions" if call.by_row else "outputs": outputs.popitem()[1]})
+        if not call.by_row:
+            return encode({"outputs": outputs})
         rows = zip(*outputs.values(), strict=True)
-        return {"predictions": [dict(zip(outputs, row, strict=True)) for row in rows]}
+        return encode({"predictions": [dict(zip(outputs, row, strict=True)) for row in rows]})
 
     def _call(self, signature: str, columns: Columns, raw: str | None) -> Columns:
-        """`raw` names an input that must still be split into morphemes."""
-        [texts] = (cells for cells in columns.values() if isinstance(cells[0], str))
-        self.model.require_short(max(texts, key=len))
         if raw == "prompt":
             return {"text": self.model.continue_prompts(columns.pop(raw), **columns)}
         if raw:
-            columns = {"morphemes": [self.model.prepare(text) for text in texts]}
+            columns = {"morphemes": [self.model.prepare(text) for text in columns[raw]]}
         outputs = self.model.call(signature, **columns)
         return {name: _plain(tensor) for name, tensor in sorted(outputs.items())}
+
+
+def encode(content: dict[str, Any]) -> bytes:
+    """Not as JSONResponse does, which refuses the NaN that the protocol allows."""
+    return json.dumps(content, ensure_ascii=False).encode()
+
+
+def texts_in(columns: Columns) -> list[str]:
+    [texts] = (cells for cells in columns.values() if isinstance(cells[0], str))
+    return texts
+
+
+def words_to_generate(columns: Columns) -> int:
+    """Every row is computed until the longest ends."""
+    words = columns.get("max_words", [0])
+    return len(words) * max(words)
 
 
 def _parse(body: bytes) -> dict[str, Any]:
@@ -156,8 +185,7 @@ def _checked(given: Any, types: dict[str, str]) -> Columns:
             f"A request may have {limits.REQUEST_ROWS:,} rows, and this has {rows:,}."
         )
     columns = {name: _typed(name, given[name], kind) for name, kind in types.items()}
-    # Every row is computed until the longest ends.
-    if rows * max(columns.get("max_words", [0])) > limits.GENERATED_WORDS:
+    if words_to_generate(columns) > limits.GENERATED_WORDS:
         raise TooLargeError(
             f"The rows times the largest max_words may be {limits.GENERATED_WORDS:,} at most."
         )

@@ -1,11 +1,9 @@
 """The HTTP routes: TensorFlow Serving's REST calls, and the playground."""
 
-import json
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -14,9 +12,10 @@ from textmill.schemas.errors import InputError, TooLargeError
 from textmill.schemas.limits import REQUEST_BYTES
 from textmill.schemas.signatures import GENERATE_DEFAULTS, MODEL_NAME
 from textmill.serving.follower import Follower
-from textmill.serving.rest import Servable
+from textmill.serving.pool import AbandonedError, PooledServable
+from textmill.serving.rest import Servable, encode
+from textmill.serving.scheduler import Scheduler
 
-_PREDICTIONS_AT_ONCE = 8  # a slow one holds up no other, and memory has a bound
 _PLAYGROUND = Path(__file__).with_name("playground")
 _PAGES = {
     "/": ("index.html", "text/html"),
@@ -40,9 +39,9 @@ def create_app(follower: Follower, hosts: Collection[str] | None) -> FastAPI:
 
     # FastAPI's own documentation pages would load scripts from another host.
     app = FastAPI(openapi_url=None, redirect_slashes=False, dependencies=[Depends(check_host)])
-    threads = CapacityLimiter(_PREDICTIONS_AT_ONCE)
+    scheduler = Scheduler()
 
-    def find(request: Request) -> Servable:
+    def find(request: Request) -> PooledServable:
         servable = follower.current
         name, version = request.path_params["name"], request.path_params.get("version")
         if name != MODEL_NAME or version not in (None, str(servable.version)):
@@ -52,17 +51,16 @@ def create_app(follower: Follower, hosts: Collection[str] | None) -> FastAPI:
 
     async def predict(request: Request) -> Response:
         body, servable = await _read_body(request), find(request)
-        return await to_thread.run_sync(
-            lambda: _answer(servable.predict(body), servable), limiter=threads
-        )
+        call = servable.check(body)
+        return _answer(await scheduler.predict(servable, call, request.receive), servable)
 
     async def metadata(request: Request) -> Response:
         servable = find(request)
-        return _answer(servable.metadata(), servable)
+        return _answer(encode(servable.metadata()), servable)
 
     async def status(request: Request) -> Response:
         servable = find(request)
-        return _answer(servable.status(), servable)
+        return _answer(encode(servable.status()), servable)
 
     async def page(request: Request) -> Response:
         name, kind = _PAGES[request.scope["route"].path]
@@ -79,7 +77,7 @@ def create_app(follower: Follower, hosts: Collection[str] | None) -> FastAPI:
             "parameters": card.training.parameters,
             "generate": GENERATE_DEFAULTS,
         }
-        return _answer(about, servable)
+        return _answer(encode(about), servable)
 
     for model in ("/v1/models/{name}", "/v1/models/{name}/versions/{version}"):
         app.post(f"{model}:predict")(predict)
@@ -92,15 +90,15 @@ def create_app(follower: Follower, hosts: Collection[str] | None) -> FastAPI:
     async def refuse(request: Request, error: Exception) -> Response:
         match error:
             case HTTPException():
-                return _json({"error": error.detail}, error.status_code, error.headers)
+                return _error(error.detail, error.status_code, error.headers)
             case InputError():
-                return _json(
-                    {"error": str(error)}, 413 if isinstance(error, TooLargeError) else 400
-                )
+                return _error(str(error), 413 if isinstance(error, TooLargeError) else 400)
+            case AbandonedError():
+                return _error("The client has gone.", 499)
         follower.notify(f"A request failed with {type(error).__name__}: {error}"[:300])
-        return _json({"error": f"textmill failed with {type(error).__name__}."}, 500)
+        return _error(f"textmill failed with {type(error).__name__}.", 500)
 
-    for kind in (HTTPException, InputError, Exception):
+    for kind in (HTTPException, InputError, AbandonedError, Exception):
         app.add_exception_handler(kind, refuse)
     return app
 
@@ -121,11 +119,13 @@ async def _read_body(request: Request) -> bytes:
     return bytes(body)
 
 
-def _answer(content: dict[str, Any], servable: Servable) -> Response:
-    return _json(content, 200, {"Model-Version": str(servable.version)})
+def _answer(body: bytes, servable: Servable) -> Response:
+    return _json(body, 200, {"Model-Version": str(servable.version)})
 
 
-def _json(content: dict[str, Any], status: int, headers: Any = None) -> Response:
-    """Not JSONResponse, which refuses the NaN that the protocol allows."""
-    body = json.dumps(content, ensure_ascii=False)
+def _error(reason: str, status: int, headers: Any = None) -> Response:
+    return _json(encode({"error": reason}), status, headers)
+
+
+def _json(body: bytes, status: int, headers: Any) -> Response:
     return Response(body, status, _HEADERS | dict(headers or {}), "application/json")
