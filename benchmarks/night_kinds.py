@@ -61,7 +61,7 @@ def _cut_short(stock: Stock) -> Files:
 
 
 def _rolling(stock: Stock) -> Files:
-    return {"main": stock.served[len(stock.served) // 10 :] + stock.more(0.1)}
+    return {"main": [row for n, row in enumerate(stock.served) if n % 10] + stock.more(0.1)}
 
 
 def log_lines(count: int, chance: random.Random) -> list[str]:
