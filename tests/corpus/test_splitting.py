@@ -77,6 +77,15 @@ def test_near_copies_share_a_key(forms):
     assert len({key_of(forms[-1].format(text)) for text in texts}) == len(texts)
 
 
+@pytest.mark.parametrize(
+    "opening",
+    ["New message from the form\n---\n", "We got your mail. Thanks! ", "It is not the best. "],
+)
+@pytest.mark.parametrize("case", [str, str.upper])
+def test_a_message_is_not_taken_for_a_signature(opening, case):
+    assert len({key_of(opening + case(text)) for text in corpora.sentences(50)}) == 50
+
+
 def test_a_form_that_is_filled_in_many_times_can_still_be_split():
     filled = entries([f"Your order {n} has left the depot." for n in range(FORM * 4)])
     assert all(HALVES.divide(filled).splits.values())

@@ -9,6 +9,7 @@ import pytest
 import textmill as api
 from tests import corpora, in_process
 from tests.command import COMMAND, textmill
+from textmill.corpus.listing import WORKSPACE_MARKER
 from textmill.schemas.card import CARD_PATH
 from textmill.workspace.damage import set_aside_damaged
 from textmill.workspace.layout import Workspace
@@ -69,7 +70,9 @@ def test_a_rollback_to_a_damaged_version_is_refused(critic, tmp_path):
     shutil.copytree(workspace / "serving/1", workspace / "serving/2")
     cut(workspace / "serving/1" / WEIGHTS)
     assert "is damaged" in textmill("rollback", "--workspace", workspace, expect=2).stderr
-    assert api.status(workspace).serving == 2
+    assert (api.status(workspace).serving, api.status(workspace).damaged) == (2, [1])
+    cut(workspace / "serving/1" / CARD_PATH)
+    assert "Version 1 is damaged" in textmill("versions", "--workspace", workspace).stderr
 
 
 @pytest.mark.parametrize("command", ["run", "rollback"])
@@ -84,3 +87,14 @@ def test_a_read_only_workspace_gets_one_line(writer, tmp_path, command):
     subprocess.run(["chmod", "-R", "u+w", workspace], check=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "read-only" in done.stderr
+
+
+@pytest.mark.parametrize("name", [f"serving/1/{WEIGHTS}", "ledgers/1/out-of-fold.npz"])
+def test_damage_lets_no_bad_night_through(critic, tmp_path, name):
+    corpus, workspace = critic.copy_to(tmp_path)
+    cut(workspace / name)
+    cut(workspace / WORKSPACE_MARKER)
+    swapped = [(text, "bad" if label == "good" else "good") for text, label in corpora.reviews(900)]
+    summary, _ = run(corpora.write_table(corpus, swapped), workspace)
+    assert summary.status == "rejected"
+    assert "version 1" in summary.reason

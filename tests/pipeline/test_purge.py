@@ -37,21 +37,19 @@ def test_a_purge_that_is_cut_short_and_then_repeated_leaves_no_trace(writer, tmp
     assert {"serving", "pipelines"} <= {path.parts[0] for path in traces(workspace)}
     assert api.status(workspace).holds_removed_text == []
 
-    api.run(corpus, workspace, settings={"data.drop_patterns": [NAME]})
-    assert api.status(workspace).holds_removed_text == [2]
-
     def interrupt(*_):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
         patched.setattr("textmill.workspace.versions.Versions.delete", interrupt)
-        in_process.run(corpus, workspace, purge=True)
-    assert api.status(workspace).last_run.status == "unfinished"
+        in_process.run(corpus, workspace, purge=True, settings={"data.drop_patterns": [NAME]})
+    status = api.status(workspace)
+    assert (status.last_run.status, status.holds_removed_text) == ("unfinished", [2])
     shutil.copytree(workspace / "serving/2", workspace / "serving/staging-9")
 
     summary = textmill_json("run", corpus, "--purge", "--workspace", workspace)
     assert (summary["status"], summary["warm_start"], summary["purged"]) == ("pushed", False, [2])
     assert traces(workspace) == []
-    assert sorted(path.name for path in (workspace / "serving").iterdir()) == ["1", "3", "4", "5"]
+    assert sorted(path.name for path in (workspace / "serving").iterdir()) == ["1", "3", "4"]
     assert api.status(workspace).holds_removed_text == []
     assert api.run(corpus, workspace).status == "unchanged"

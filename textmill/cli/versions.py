@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from typer import Argument
 
 from textmill.cli import options
-from textmill.cli.output import show, show_json, show_table
+from textmill.cli.output import show, show_json, show_table, tell
 from textmill.pipeline.config import flatten
 from textmill.schemas.card import ModelCard
 from textmill.schemas.settings import Settings
 from textmill.workspace.damage import verify
-from textmill.workspace.formats import read_card
+from textmill.workspace.formats import readable_cards
 from textmill.workspace.layout import Workspace
 from textmill.workspace.lock import locked
 from textmill.workspace.versions import Versions
@@ -33,7 +33,7 @@ def status(workspace: options.Workspace = options.WORKSPACE, as_json: options.Js
         rows.append(("Rejected in a row", str(found.rejected_in_a_row)))
     for title, numbers, advice in (
         ("Rolled back", found.held_back, "Runs push nothing until one has --accept."),
-        ("Damaged", found.damaged, "A run takes a damaged version out of service."),
+        ("Damaged", found.damaged, "A run moves a served one out of service."),
         ("Removed text", found.holds_removed_text, "`textmill run --purge` deletes it."),
     ):
         if numbers:
@@ -54,7 +54,9 @@ def versions(
     states = dict.fromkeys(found.live(), "kept") | dict.fromkeys(found.withdrawn(), "withdrawn")
     if serving := found.serving():
         states[serving] = "serving"
-    cards = {number: read_card(path) for number, path in found.all().items()}
+    cards = readable_cards(found.all())
+    for number in sorted((found.all() | found.damaged()).keys() - cards):
+        tell(f"Version {number} is damaged, and is not listed.", "yellow")
     if as_json:
         listed = [card.model_dump(mode="json") | {"state": states[n]} for n, card in cards.items()]
         show_json({"serving": serving, "versions": listed})

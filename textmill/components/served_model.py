@@ -31,6 +31,7 @@ from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Baseline
 from textmill.storage.paths import copy_tree, to_path
 from textmill.workspace.damage import set_aside_damaged
+from textmill.workspace.formats import readable_cards
 from textmill.workspace.last_run import rollback_hold
 from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
@@ -63,15 +64,18 @@ def served_model(
     if hold := rollback_hold(versions, bool(accept)):
         raise RejectedError(hold)
 
-    compare = bool(served) and chosen.gate.enabled and not accept
+    compare = chosen.gate.enabled and not accept
+    # With no sound version left, a damaged one still tells what the corpus was like.
+    if last := served or next(reversed(readable_cards(versions.damaged()).values()), None):
+        folder = home.ledger(last.version)
+        earlier = _earlier_ledger(folder, last, today, examples.uri)
+        if compare:
+            check_settings(chosen, last)
+            check_feed(corpus, profile_of(statistics), last, Profile.load(folder))
+            check_records(chosen, corpus, read_source_names(examples), today, last, earlier)
     why_cold: str | None = "there is no served model"
     if served:
-        folder, copy = home.ledger(served.version), to_path(model.uri)
-        earlier = _earlier_ledger(folder, served, today, examples.uri)
-        if compare:
-            check_settings(chosen, served)
-            check_feed(corpus, profile_of(statistics), served, Profile.load(folder))
-            check_records(chosen, corpus, read_source_names(examples), today, served, earlier)
+        copy = to_path(model.uri)
         why_cold = cold_reason(chosen, served, corpus, today, earlier)
         copy_tree(versions.live()[served.version], to_path(path_utils.serving_model_dir(model.uri)))
         (earlier or today).save(copy)
@@ -88,7 +92,7 @@ def served_model(
         tensorboard_path=str(home.tensorboard / f"run-{datetime.now():%Y%m%d-%H%M%S}"),
         served=served,
         held_back=versions.held_back(),
-        compare=compare,
+        compare=compare and bool(served),
         cold_reason=why_cold,
         folds=corpus.folds,
         cold_start_rejected=bool(served and home.cold_start_rejected(served.version).exists()),
@@ -103,7 +107,8 @@ def read_baseline(served_uri: str | Path) -> Baseline:
 def _earlier_ledger(
     folder: Path, served: ModelCard, today: Ledger, examples_uri: str
 ) -> Ledger | None:
-    if (ledger := Ledger.load(folder)) is None:
+    ledger = Ledger.load(folder)
+    if ledger is None or (served.corpus.folds and not OutOfFold.load(folder)):
         events.note(f"{folder} is missing or damaged, so today's splits stand in for its own.")
         return None
     ledger = ledger.rekeyed(today)

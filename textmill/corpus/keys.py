@@ -28,7 +28,10 @@ _SIGNATURE = re.compile(
     # Nothing but names, titles and numbers after the last sentence.
     rf"|(?:(?<=[.!?\n])\s*|\s-\s*)(?:{_NAME}(?:[\s,|:]+(?:of )?|$))+$"
 )
+_FORMULA = re.compile(rf"(?i)\b(?:{_SIGN_OFF}|sent from my|get outlook for|of)\b")
+_WORD = re.compile(r"[^\W\d_]+")
 _SIGNATURE_CHARACTERS = 200
+_MOST_PLAIN_WORDS = 1  # in a signature, beside its names and titles
 _FEWEST_WORDS = 3  # what is left of a shorter text doesn't tell it from others
 
 
@@ -58,5 +61,11 @@ def gist(text: str, settings: Settings) -> str:
     if len(words := body.split(maxsplit=_FEWEST_WORDS)) <= _FEWEST_WORDS:
         return body if len(words) == _FEWEST_WORDS else whole
     earliest = max(len(body) - len(words[-1]) - 1, len(body) - _SIGNATURE_CHARACTERS)
-    signature = _SIGNATURE.search(body, earliest)
-    return body[: signature.start()] if signature else body
+    starts = (found.start() for found in _SIGNATURE.finditer(body, earliest))
+    return next((body[:start] for start in starts if _is_signature(body[start:])), body)
+
+
+def _is_signature(ending: str) -> bool:
+    """A "Thanks!" or a rule of dashes can come before the message too."""
+    words = _WORD.findall(_FORMULA.sub("", ending))
+    return sum(not word[:2].istitle() for word in words) <= _MOST_PLAIN_WORDS

@@ -68,7 +68,9 @@ class TrainingLoop:
             for batch in islice(self._epoch_batches(), at.batch, None):
                 self._record(self._learn(batch, tf.constant(self._learning_rate())).numpy())
                 at.seconds = time.monotonic() - started
-                if at.seconds - reported > _PROGRESS_INTERVAL:
+                # A later stage's first steps, which wait for tracing, would foretell hours.
+                settled = not self._stage or at.steps > _WARM_UP_STEPS
+                if settled and at.seconds - reported > _PROGRESS_INTERVAL:
                     reported = at.seconds
                     self._report()
                 if at.batch % _MOST_STEPS_UNVALIDATED == 0:

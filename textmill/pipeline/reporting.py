@@ -10,13 +10,11 @@ from pathlib import Path
 
 from textmill.report.data import load_report_data
 from textmill.schemas import events
-from textmill.schemas.card import ModelCard
-from textmill.schemas.errors import InputError
 from textmill.schemas.job import Job
 from textmill.schemas.report import Report
 from textmill.schemas.summary import RunSummary
 from textmill.storage.paths import write_atomically
-from textmill.workspace.formats import read_card
+from textmill.workspace.formats import readable_cards
 from textmill.workspace.layout import Workspace
 from textmill.workspace.reports import report_name
 from textmill.workspace.versions import Versions
@@ -42,7 +40,7 @@ def write_report(
             settings=job.settings,
             summary=summary,
             data=load_report_data(home),
-            versions=_cards(home),
+            versions=[*readable_cards(Versions(home).all()).values()],
         )
         path = home.reports / report_name(log.stem, summary)
         home.reports.mkdir(exist_ok=True)
@@ -53,11 +51,3 @@ def write_report(
         tell(events.Note(text=f"No report was written ({type(error).__name__}). The log is {log}"))
         return None
     return str(path)
-
-
-def _cards(home: Workspace) -> list[ModelCard]:
-    cards = []
-    for path in Versions(home).all().values():
-        with contextlib.suppress(InputError):  # one damaged version leaves a gap in the trend
-            cards.append(read_card(path))
-    return cards

@@ -47,15 +47,17 @@ def set_aside_damaged(
     `load` tries a version that has no checksums.
     """
     notes = []
-    while (number := versions.serving()) and not _is_sound(versions, number, load):
+    while (number := versions.serving()) and not is_sound(versions, number, load):
         with versions.exclusively():
             versions.set_aside(number)
         notes.append(f"Version {number} is damaged, and was moved to {versions.damaged()[number]}.")
     return notes
 
 
-def _is_sound(versions: Versions, number: int, load: Callable[[Path], object]) -> bool:
-    path = versions.live()[number]
+def is_sound(
+    versions: Versions, number: int, load: Callable[[Path], object] = lambda path: None
+) -> bool:
+    path = versions.all()[number]
     # With no ledger either, it is someone else's folder, and `read_card` says so.
     if not (path / CARD_PATH).exists() and versions.workspace.ledger(number).exists():
         return False

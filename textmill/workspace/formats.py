@@ -1,6 +1,8 @@
 """Reads what any release stored. Each format has one migration to the next, applied on reading."""
 
 import json
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from textmill.schemas.card import CARD_PATH, FORMAT_VERSION, ModelCard
@@ -20,6 +22,16 @@ def read_card(version: Path) -> ModelCard:
         return ModelCard.model_validate(card)
     except (ValueError, KeyError):
         raise _damaged(version / CARD_PATH) from None
+
+
+def readable_cards(versions: Mapping[int, Path]) -> dict[int, ModelCard]:
+    """Those of versions with no card, or a damaged one, are left out."""
+    cards = {}
+    for number, path in versions.items():
+        if (path / CARD_PATH).is_file():
+            with suppress(DamagedError):
+                cards[number] = read_card(path)
+    return cards
 
 
 def _damaged(path: Path) -> DamagedError:

@@ -15,7 +15,7 @@ class History(BaseModel):
     last_run: RunEnd | None = None
     rejected_in_a_row: int = 0
     run_key: str | None = None
-    """Of the last run that came to a verdict."""
+    """Of the last run that came to a verdict, unless another has started since."""
 
 
 def read_history(home: Workspace) -> History:
@@ -29,17 +29,24 @@ def read_history(home: Workspace) -> History:
 
 
 def record_start(home: Workspace) -> None:
-    record_end(home, "unfinished", "It is still running, or it was interrupted.")
+    history, reason = read_history(home), "It is still running, or it was interrupted."
+    history.last_run = RunEnd(status="unfinished", reason=reason, ended_at=None)
+    history.run_key = None
+    _write(home, history)
 
 
 def record_end(home: Workspace, status: Outcome, reason: str, key: str | None = None) -> None:
     history = read_history(home)
-    ended = None if status == "unfinished" else datetime.now(UTC).replace(microsecond=0)
+    ended = datetime.now(UTC).replace(microsecond=0)
     history.last_run = RunEnd(status=status, reason=reason, ended_at=ended)
     history.run_key = key or history.run_key
     if status == "rejected":
         history.rejected_in_a_row += 1
     elif status in ("pushed", "unchanged"):
         history.rejected_in_a_row = 0
+    _write(home, history)
+
+
+def _write(home: Workspace, history: History) -> None:
     with suppress(OSError):  # a full disk must not hide how the run ended
         write_atomically(home.status, history.model_dump_json())

@@ -3,11 +3,12 @@
 import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from textmill.corpus.listing import WORKSPACE_MARKER
 from textmill.schemas.card import FORMAT_VERSION
-from textmill.schemas.errors import InputError
+from textmill.schemas.errors import DamagedError, InputError
 from textmill.storage.filesystem import explained
 from textmill.storage.paths import in_bucket, to_path, write_atomically
 from textmill.workspace.formats import read_versioned
@@ -41,8 +42,9 @@ class Workspace:
         with explained(str(path)):
             if not self.in_bucket and self.path.is_file():
                 raise InputError(f"The workspace {path} is a file. Name a folder with --workspace.")
-            if self._marker.exists():
-                read_versioned(self._marker)
+            self._marked = False
+            with suppress(FileNotFoundError, DamagedError):  # each card gives its format too
+                self._marked = bool(read_versioned(self._marker))
 
     @classmethod
     def local(cls, path: str | Path) -> "Workspace":
@@ -74,7 +76,7 @@ class Workspace:
         try:
             for folder in self._folders:
                 folder.mkdir(parents=True, exist_ok=True)
-            if not self._marker.exists():
+            if not self._marked:
                 write_atomically(self._marker, json.dumps({"format_version": FORMAT_VERSION}))
         except OSError as error:
             raise self._unwritable(str(error.strerror or error)) from None

@@ -188,7 +188,9 @@ class Versions:
             write_atomically(self.workspace.last_version, str(card.version))
         return live
 
-    def roll_back(self, target: int | None = None, check: Callable[[Path], object] = bool) -> int:
+    def roll_back(
+        self, target: int | None = None, check: Callable[[Path], object] = lambda path: None
+    ) -> int:
         """Serve `target`, or else the version before the served one. Nothing is deleted."""
         self.served_path()
         live, withdrawn = self.live(), self.withdrawn()
@@ -196,6 +198,8 @@ class Versions:
             if len(live) < 2:
                 raise InputError(f"There is no version before {max(live)} to roll back to.")
             target = list(live)[-2]
+        if target in self.damaged():
+            raise InputError(f"Version {target} is damaged, so it cannot be served.")
         if target not in self.all():
             known = ", ".join(map(str, self.all()))
             raise InputError(f"There is no version {target}. The versions are {known}.")
