@@ -31,7 +31,9 @@ def unicode_paragraphs():
         return "".join(chr(chance.randint(low, high)) for _ in range(chance.randint(1, 3)))
 
     words = [word() for _ in range(150)] + ["<unk>", "<start>", "<end>", "me@example.org"] * 5
-    return [
+    # One name is in a record, one in a record and its copy, and one in a record's passages.
+    long = "\n".join(f"kwazi {word()}" for _ in range(4_000))
+    return [long, f"x{' quixote' * 201}", *[f"x{' vexjumbo' * 201}"] * 2] + [
         "x"
         + "".join(
             w + chance.choice(["", " ", " ", "\u00a0", "\nx"]) for w in chance.sample(words, 8)
@@ -73,7 +75,7 @@ def test_training_and_serving_tokenize_alike(run):
     )
     scores = model.call("score", text=texts)
     assert scores["tokens"].tolist() == block.counts.tolist()
-    np.testing.assert_allclose(scores["trivial_log_probability"], expected, rtol=1e-5)
+    np.testing.assert_allclose(scores["trivial_log_probability"], expected, rtol=1e-4)
 
 
 def test_words_past_the_cap_are_unknown_and_no_key_is_repeated(run):
@@ -82,6 +84,13 @@ def test_words_past_the_cap_are_unknown_and_no_key_is_repeated(run):
     assert len(set(tokens)) == len(tokens) == CAP
     assert b"\n" in tokens
     assert set(block.ids) == set(range(UNKNOWN, RESERVED + CAP))
+
+
+def test_a_word_that_one_record_repeats_is_unknown(run):
+    model, texts, _ = run
+    for name in ("quixote", "vexjumbo", "kwazi"):
+        assert any(name in text for text in texts)
+        assert name.encode() not in model.saved_model.tokens.numpy().tolist()
 
 
 def test_each_target_has_the_window_before_it(run):

@@ -102,7 +102,8 @@ def test_labels_and_text_stay_text(browser, critic, tmp_path):
         for place in ("header", "#slices", "#confusion", "#mistakes", "#corpus"):
             assert MARKUP in page.inner_text(place)
         assert page.locator("#embeddings svg text").all_text_contents() == words
-        assert not re.search("zelda|[\x1b\u202e]", page.content())
+        assert labels[1] in page.inner_text("#confusion")
+        assert not re.search("[\x1b\u202e]", page.content())
         assert page.locator(".matrix .right").count() == 20
         assert not scrolls_sideways(page)
 

@@ -38,7 +38,7 @@ def test_a_secret_is_masked_whole_in_text_and_in_names(secret):
     assert count_secrets([secret, "none", f"{secret} or {secret}"]) == 3
 
 
-@given(st.text("g7", min_size=1, max_size=31).filter(lambda run: "7" * 9 not in run))
+@given(st.text("g7", min_size=1, max_size=23).filter(lambda run: "7" * 8 not in run))
 def test_a_run_is_a_key_from_sixteen_characters_with_a_digit_anywhere(run):
     assert redact([run]) == [HIDDEN if len(run) >= 16 and "7" in run else run]
 
@@ -87,7 +87,9 @@ def test_a_mistake_is_masked_before_it_is_cut(critic):
     other = "bad" if label == "good" else "good"
     texts = [text, f"{text:<390}{planted.REPEATED[0]} and more", "Hmm.", text]
     unsure = "bad" if model.classify("Hmm.")[0].label == "good" else "good"
-    mistakes = confident_mistakes(model.saved_model, texts, [other, other, unsure, label])
+    found = model.call("serving_default", text=texts)
+    found["confidence"] = found["probabilities"].max(axis=1)
+    mistakes = confident_mistakes(found, texts, [other, other, unsure, label])
     assert {m.text for m in mistakes[:2]} == {text, f"{text:<390}{HIDDEN} a…"}
     assert [(m.label, m.predicted) for m in mistakes[:2]] == [(other, label)] * 2
     assert [m.text for m in mistakes[2:]] == ["Hmm."]

@@ -5,11 +5,16 @@ import tensorflow as tf
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from tests.models import tiny
 from textmill.pipeline.config import load_settings
 from textmill.schemas.registry import TOKENIZERS
+from textmill.tasks.next_word.keystrokes import keystrokes_saved
 from textmill.text.marks import BOUNDARY, MASKED, RESERVED, UNKNOWN
+from textmill.text.ngrams import hashed_ngrams
+from textmill.text.normalization import normalize
 from textmill.text.tokenization import shorten, tokenize
 from textmill.text.vocabulary import Vocabulary, spell
+from textmill.text.words import bare_words
 
 
 def tokens_of(text, recipe=None, **options):
@@ -39,6 +44,63 @@ def spelled(text, **options):
 )
 def test_words_in_any_script(text, expected):
     assert spelled(text) == expected
+
+
+NORMALIZING = ["word", "character", "whitespace"]
+
+
+@pytest.mark.parametrize("tokenizer", NORMALIZING)
+@given(data=st.data(), mark=st.sampled_from("\u00ad\u200b\u200e\u200f\u202a\u2060\u2069\ufeff"))
+def test_an_invisible_character_changes_no_token(tokenizer, data, mark):
+    text = "The kettle, שלום jo@ex.org +45 2012 3456"
+    place = data.draw(st.integers(0, len(text)))
+    marked = text[:place] + mark + text[place:]
+    assert tokens_of(marked, tokenizer=tokenizer) == tokens_of(text, tokenizer=tokenizer)
+
+
+@pytest.mark.parametrize(
+    "word", ["می\u200cخواهم", "col·legi", "COL·LEGI", "צה״ל", 'צה"ל', "ג׳ורג׳"]
+)
+def test_a_mark_that_spells_a_word_stays_inside_it(word):
+    assert spelled(f"({word}) {word}") == ["(", word, ")", word]
+
+
+def test_those_marks_join_nothing_else():
+    assert spelled("\u200cکتاب\u200c، \u200c 서울·부산") == ["کتاب", "،", "서울", "·", "부산"]
+
+
+@pytest.mark.parametrize("tokenizer", NORMALIZING)
+def test_apostrophes_and_a_dotted_capital_have_one_spelling(tokenizer):
+    options = {"tokenizer": tokenizer, "lowercase": True}
+    plain = tokens_of("istanbul'da 'iki' м'ята", **options)
+    assert tokens_of("İstanbul’da ‘İKİ’ мʼята", **options) == plain
+    assert "".join(tokens_of("İki", tokenizer=tokenizer)) == "İki"
+
+
+def test_a_classifier_hashes_each_spelling_alike():
+    settings = load_settings(None, None, {"task": "classify"})
+    first, second = hashed_ngrams(tf.constant(["İt’s a ket\u00adtle", "it's a kettle"]), settings)
+    assert first.numpy().tolist() == second.numpy().tolist()
+
+
+@pytest.mark.parametrize("tokenizer", ["word", "character"])
+@pytest.mark.parametrize(
+    ("typed", "word"),
+    [("don’", "don't"), ("ket\u00adt", "kettle"), ("col·", "col·legi"), ("צה״", "צה״ל")],
+)
+def test_a_prompt_is_read_like_the_corpus(tokenizer, typed, word):
+    text = "don’t kettle col·legi צה״ל"
+    suggest = tiny.signature(
+        "serving_default", *tiny.next_word({"text.tokenizer": tokenizer}, text)
+    )
+    best = suggest([typed])["words"][0, 0].decode()
+    assert best == word if tokenizer == "word" else best.startswith(normalize(typed))
+
+
+def test_copying_and_keystrokes_read_words_as_the_model_does():
+    assert [*bare_words(["İki ket\u00adtle"])] == [[b"iki", b"kettle"]]
+    saved = keystrokes_saved(["don’t"] * 2, lambda typed: [["don't"]] * len(typed), 2)
+    assert saved["keystrokes_saved"] == 4 / 5
 
 
 def test_lower_casing_is_not_only_for_ascii():

@@ -23,6 +23,7 @@ from textmill.schemas.summary import Comparison, Decision
 from textmill.storage.paths import to_path
 from textmill.tasks.candidate import as_predictor
 from textmill.tasks.task import load_task
+from textmill.text.redaction import may_hold_a_secret
 
 _DECISION, _SAMPLE_OUTPUTS = "decision.json", "sample-outputs.json"
 _ENOUGH_RECORDS = 2_000  # in the test split, to compare without the validation split
@@ -92,6 +93,11 @@ def _against_served(
     # Both models were fitted to their validation records in the same way, so neither is favoured.
     splits = SPLITS[1:] if trivial.records < _ENOUGH_RECORDS else SPLITS[2:]
     packs = (pack for split in splits for pack in read_packs(examples.uri, split))
+    if card.masks_otherwise:  # masked text costs almost no bits, so whichever masks more would win
+        packs = (
+            pack.take(row for row, text in enumerate(pack.texts) if not may_hold_a_secret(text))
+            for pack in packs
+        )
     checks = []
     if paired := pair(packs, candidate, rival, earlier):
         if objection := task.paired_objection(paired, candidate.classes, classes):

@@ -1,22 +1,28 @@
 """Transform: the vocabulary, from the training split alone, and the n-gram tensors."""
 
+import apache_beam as beam
+import numpy as np
 import tensorflow as tf
 import tensorflow_transform as tft
+from tensorflow_transform.beam.experimental import PTransformAnalyzer
 from tfx.components import Transform
 from tfx.proto import transform_pb2
 from tfx.types import BaseChannel
 
+from textmill.corpus.splitting import ALWAYS_TRAINS
 from textmill.models.network import network_class
 from textmill.schemas import features
-from textmill.schemas.settings import Settings
+from textmill.schemas.settings import Settings, TextSettings
 from textmill.text import ragged
-from textmill.text.marks import ATTACHED, MASKED, RESERVED, UNKNOWN
+from textmill.text.marks import ATTACHED, RESERVED, UNKNOWN
 from textmill.text.tokenization import shorten, tokenize
 from textmill.text.tracing import traced_once
 from textmill.text.vocabulary import Vocabulary
+from textmill.text.word_counts import CommonWords, TokenBatch
 from textmill.workarounds.tft_vocabulary import escape_line_breaks, read_vocabulary_file
 
 _VOCABULARY, _COUNTS, _ATTACHED_COUNTS = "vocabulary", "counts", "attached_counts"
+_LAST_LINE = ATTACHED.encode()  # no token: TensorFlow cannot make a table of an empty file
 
 
 def transform(examples: BaseChannel, schema: BaseChannel, settings: Settings) -> Transform:
@@ -38,8 +44,9 @@ def transform(examples: BaseChannel, schema: BaseChannel, settings: Settings) ->
 def preprocessing_fn(inputs: dict[str, tf.RaggedTensor], custom_config: dict) -> dict:
     """Each input and output is [packs, (values)]."""
     settings, packs = Settings.model_validate(custom_config), inputs[features.TEXT]
+    keys, records = inputs[features.KEY].values, inputs[features.RECORD].values
     by_record = network_class(settings).features(
-        packs.values, settings, lambda texts: _token_ids(texts, settings)
+        packs.values, settings, lambda texts: _token_ids(texts, records, records == keys, settings)
     )
     return {
         **{name: inputs[name] for name in (features.KEY, features.LABEL)},
@@ -55,30 +62,47 @@ def _tokens(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
     )
 
 
-def _token_ids(texts: tf.Tensor, settings: Settings) -> tf.RaggedTensor:
+def _token_ids(
+    texts: tf.Tensor, records: tf.Tensor, uncut: tf.Tensor, settings: Settings
+) -> tf.RaggedTensor:
     tokens = _tokens(texts, settings)
     distinct, positions, counts = tf.unique_with_counts(tokens.values, tf.int64)
     distinct = escape_line_breaks(distinct)
-    limits = {
-        "top_k": settings.text.vocabulary_size,
-        "frequency_threshold": settings.text.min_count,
-    }
-    vocabulary = _gather(distinct, counts, _VOCABULARY, **limits)
+    (vocabulary,) = tft.experimental.ptransform_analyzer(
+        TokenBatch(distinct, positions, tokens.row_splits, records, uncut),
+        _WriteVocabulary(settings.text),
+        output_dtypes=[tf.string],
+        output_shapes=[[]],
+        output_asset_default_values=[_LAST_LINE],
+    )
     if settings.text.morphemes:
         morphemes = tf.strings.split(texts, " ").values
         marked = tf.boolean_mask(morphemes, tf.strings.substr(morphemes, 0, 1) == ATTACHED)
         attached, _, times = tf.unique_with_counts(tokenize(marked, settings).values, tf.int64)
-        _gather(attached, times, _ATTACHED_COUNTS, store_frequency=True)
-        _gather(distinct, counts, _COUNTS, store_frequency=True, **limits)
+        _count(attached, times, _ATTACHED_COUNTS)
+        _count(distinct, counts, _COUNTS)
     ranks = tft.apply_vocabulary(distinct, vocabulary, default_value=UNKNOWN - RESERVED)
     return tokens.with_values(tf.gather(ranks + RESERVED, positions))
 
 
-def _gather(tokens: tf.Tensor, counts: tf.Tensor, name: str, **options: int) -> tf.Tensor:
+class _WriteVocabulary(PTransformAnalyzer):
+    def __init__(self, settings: TextSettings) -> None:
+        super().__init__()
+        self._settings = settings
+
+    def expand(self, batches: beam.PCollection) -> beam.PCollection:
+        words = batches | CommonWords(self._settings, ALWAYS_TRAINS)
+        return words | beam.Map(_write_lines, f"{self.base_temp_dir}/{_VOCABULARY}")
+
+
+def _write_lines(words: list[bytes], path: str) -> np.ndarray:
+    tf.io.write_file(path, b"\n".join([*words, _LAST_LINE, b""]))
+    return np.array(path)
+
+
+def _count(tokens: tf.Tensor, counts: tf.Tensor, name: str) -> None:
     """Without weights, tft would make a Beam element of every occurrence."""
-    unmasked = tf.where(tokens != MASKED)[:, 0]
-    tokens, counts = tf.gather(tokens, unmasked), tf.gather(counts, unmasked)
-    return tft.vocabulary(tokens, weights=counts, vocab_filename=name, **options)
+    tft.vocabulary(tokens, weights=counts, vocab_filename=name, store_frequency=True)
 
 
 def read_vocabulary(transform_graph: str, settings: Settings) -> Vocabulary:
@@ -95,4 +119,4 @@ def read_vocabulary(transform_graph: str, settings: Settings) -> Vocabulary:
     if settings.text.morphemes:
         times_attached = counts(_ATTACHED_COUNTS)
         attached = [t for t, n in counts(_COUNTS).items() if times_attached.get(t, 0) > n / 2]
-    return Vocabulary(read(_VOCABULARY), settings.tokenizer, attached)
+    return Vocabulary(read(_VOCABULARY)[:-1], settings.tokenizer, attached)

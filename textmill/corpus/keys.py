@@ -6,9 +6,10 @@ from hashlib import blake2b
 import re2
 
 from textmill.schemas.settings import Settings
-from textmill.text.secrets import SECRET
+from textmill.text.normalization import normalize
+from textmill.text.secrets import EMAILS, KEYS, NUMBERS, compile_large
 
-_SECRET = re2.compile(SECRET.encode())
+_SECRET = compile_large("|".join(kind.candidate for kind in (EMAILS, KEYS, NUMBERS)).encode())
 _MAY_HOLD_A_SECRET = re2.compile(rb"[\d@]|[A-Za-z+/]{16}|\p{Nd}")
 # A run of them is one, since one phone number or date is written in more parts than another.
 _VARIABLE = r"(?:(?:https?://|\bwww\.)\S+|\b\d+|\d{4,})"
@@ -49,7 +50,7 @@ def gist(text: str, settings: Settings) -> str:
 
     Most texts are their own gist.
     """
-    encoded = text.encode(errors="replace")
+    encoded = normalize(text).encode(errors="replace")
     if _MAY_HOLD_A_SECRET.search(encoded):
         encoded = _SECRET.sub(b"0", encoded)
     whole = _VARIABLES.sub(b"0", encoded).decode()

@@ -64,6 +64,7 @@ def _example(pack: Sequence[Entry], settings: Settings, split: Split, sampled: i
     for name, values in strings.items():
         feature[name].bytes_list.value.extend([value.encode(errors="replace") for value in values])
     feature[features.KEY].int64_list.value.extend([entry.key for entry in pack])
+    feature[features.RECORD].int64_list.value.extend([e.cut_from or e.key for e in pack])
     feature[features.CHARACTERS].int64_list.value.extend([len(text) for text in texts])
     return example.SerializeToString()
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-import re2
-
-from textmill.text.secrets import SECRET
+from textmill.text.secrets import SECRET, compile_large
 
 PASSAGE_CHARACTERS = 6_000
 _LONGEST_SECRET = 2_000
-_SECRET = re2.compile(SECRET)
+_SECRET = compile_large(SECRET)
 
 
 def passages(text: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from textmill.corpus.keys import gist, record_id
-from textmill.corpus.passages import passages
+from textmill.corpus.passages import PASSAGE_CHARACTERS, passages
 from textmill.corpus.records import read_records
 from textmill.corpus.source import Source
 from textmill.schemas.corpus import SHOWN_CONFLICTS, Conflict, Corpus
@@ -19,6 +19,7 @@ from textmill.text.redaction import quote
 ALWAYS_TRAINS = 5  # copies: a record this common must be learned, or it could not be suggested
 FORM = 50  # near-copies: so many are a form that gets filled in, and no one record
 CROSS_VALIDATED = 5_000  # records at most; above it, 5% are enough to judge by
+_BOOK = 100_000  # characters: a longer record is no message, and each passage counts as a record
 _FOLDS = 5
 _FEWEST_OF_A_CLASS = 2
 _POSITIONS = 1_000_000
@@ -33,6 +34,7 @@ class Entry(NamedTuple):
     label: str
     source: str
     given: Split
+    cut_from: int = 0  # for a passage, the hash of its whole record
 
 
 def read_entries(source: Source, settings: Settings, skipped: Counter[str]) -> Iterator[Entry]:
@@ -41,11 +43,13 @@ def read_entries(source: Source, settings: Settings, skipped: Counter[str]) -> I
         if record.skipped:
             skipped[record.skipped] += 1
             continue
+        is_cut = not labelled and PASSAGE_CHARACTERS < len(record.text) <= _BOOK
+        cut_from = record_id(record.text) if is_cut else 0
         for text in [record.text] if labelled else passages(record.text):
             own, common = record_id(text), gist(text, settings)
             key = own if common == text else record_id(common)
             label = (record.label or "") if labelled else ""
-            yield Entry(key, own, text, label, source.name, source.split)
+            yield Entry(key, own, text, label, source.name, source.split, cut_from)
 
 
 def count_labels(entries: Iterable[Entry]) -> Counter[str]:

@@ -102,6 +102,8 @@ def cold_reason(
         keys = now[section].keys() - _WITHOUT_EFFECT_ON_WEIGHTS
         if any(now[section][key] != then[key] for key in keys):
             return f"the {section} settings changed"
+    if served.masks_otherwise and corpus.masked_secrets:
+        return "the served model may have learned what is now masked"
     if earlier is None:
         return "the served model's ledger is missing"
     if not today.only_adds_to(earlier):

@@ -11,7 +11,6 @@ import numpy as np
 from textmill.corpus.keys import digest
 from textmill.evaluation.ledger import Ledger
 from textmill.schemas.corpus import Corpus
-from textmill.text.redaction import redact_name
 
 _FEW = 5  # records: fewer are corrections, or a class that was a typing error
 _MOST_RELABELLED = 1 / 3  # of a class
@@ -19,7 +18,7 @@ _SMALLEST_SHARE = 0.25  # of what a class was, both in records and in its share 
 
 
 def quoted(label: str) -> str:
-    return repr(redact_name(label))
+    return repr(label)
 
 
 def relabelled(today: Ledger, earlier: Ledger, labels: Iterable[str]) -> Iterator[str]:

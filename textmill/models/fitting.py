@@ -44,7 +44,7 @@ def fit(
     kind, train = network_class(settings), data.dataset
     if not data.tokens:
         raise RejectedError(
-            f"No word occurs {settings.text.min_count} times or more in the training text, so "
+            f"No word is in {settings.text.min_count} or more training records, so "
             "there is nothing to learn. Add text, or lower text.min_count."
         )
     outgrown = None

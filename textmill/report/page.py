@@ -53,7 +53,7 @@ def render(report: Report) -> str:
 
 
 def _name(text: str) -> str:
-    """For what the tokenizer never saw: file names, labels, and messages that quote them."""
+    """For a file's name. A label is shown as written, and a message has masked its own names."""
     return visible(redact_name(text))
 
 

@@ -15,6 +15,7 @@ from textmill.schemas.registry import TASKS
 from textmill.schemas.task import TaskSpec
 
 FORMAT_VERSION = 2
+MASKING_VERSION = 2  # raise it when `text.secrets` comes to mask other text
 CARD_PATH = "assets.extra/model-card.json"
 GRAPH_PATH = "saved_model.pb"  # nothing loads a version that lacks it
 
@@ -106,6 +107,7 @@ class ModelCard(BaseModel):
     unit: Unit | None
     """What a record of a text file was, if the settings said."""
     cleaning: Cleaning
+    masking_version: int = MASKING_VERSION
     bidirectional: bool
     settings: dict[str, Any]
     """As that release named them. They are shown and compared, and never acted on."""
@@ -118,6 +120,10 @@ class ModelCard(BaseModel):
     """How far behind the best model served so far this one is, as a share."""
     checksums: dict[str, str] = {}
     """The SHA-256 of each of the version's other files, by path. Format 1 has none."""
+
+    @property
+    def masks_otherwise(self) -> bool:
+        return self.cleaning.mask_secrets and self.masking_version != MASKING_VERSION
 
     @property
     def task_spec(self) -> TaskSpec:

@@ -9,6 +9,7 @@ from tensorflow_metadata.proto.v0 import schema_pb2
 # From ExampleGen.
 TEXT = "text"
 KEY = "key"  # the hash that chose the record's split, or its fold
+RECORD = "record"  # KEY, or for a passage the hash of its whole record
 LABEL = "label"  # empty for next-word models
 SOURCE = "source"  # in the held-out splits
 CHARACTERS = "characters"
@@ -40,6 +41,7 @@ def record_schema() -> schema_pb2.Schema:
     for name in (TEXT, LABEL, SOURCE, WORDS):
         require(name, schema_pb2.BYTES)
     require(KEY, schema_pb2.INT)
+    require(RECORD, schema_pb2.INT)
     require(CHARACTERS, schema_pb2.INT, int_domain={"min": 1})
     require(LENGTH, schema_pb2.BYTES, string_domain={"value": LENGTH_BANDS})
     return schema

@@ -127,13 +127,13 @@ class TextSettings(Section):
     lowercase: bool | None = None
     """Automatic: on for classifiers and Keras tokens."""
     mask_secrets: bool = True
-    """Turn e-mail addresses, phone and card numbers and key-like strings into the unknown word."""
+    """Turn e-mail and IP addresses, long numbers, passwords and keys into the unknown word."""
     replace: list[Annotated[tuple[str, str], AfterValidator(_valid_replacement)]] = []
     """Pairs of an RE2 pattern and its replacement, applied in order after lower-casing."""
     vocabulary_size: Annotated[int, Field(ge=1, le=limits.VOCABULARY_SIZE)] = 50_000
     """The most words to know. The commonest are kept."""
     min_count: PositiveInt = 2
-    """Rarer words are unknown, which is how the model learns to expect words it has not seen."""
+    """A word that fewer records hold is unknown, however often they repeat it."""
     max_tokens: PositiveInt | None = None
     """Cut each record to this many tokens. Automatic: nothing is cut."""
     keep: Literal["first", "last"] = "first"

@@ -22,17 +22,16 @@ def document_terms(
 ) -> tuple[sparse.csr_array, list[str]]:
     """A row for each text and a column for each word, commonest first, and those words."""
     counts, words = _count(batches, settings)
-    totals = counts.sum(axis=0)
-    order = np.argsort(-totals, kind="stable")[: settings.text.vocabulary_size]
-    order = order[totals[order] >= settings.text.min_count]
+    texts_with = np.bincount(counts.indices, minlength=len(words))
+    order = np.argsort(-counts.sum(axis=0), kind="stable")
+    order = order[texts_with[order] >= settings.text.min_count][: settings.text.vocabulary_size]
     matrix = counts[:, order].astype(np.float64)
     if mode == "binary":
         matrix.data[:] = 1
     elif mode == "freq":
         matrix.data /= np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
     elif mode == "tfidf":
-        texts_with = np.bincount(matrix.indices, minlength=len(order))
-        rarity = np.log(1 + matrix.shape[0] / (1 + texts_with))
+        rarity = np.log(1 + matrix.shape[0] / (1 + texts_with[order]))
         matrix.data = (1 + np.log(matrix.data)) * rarity[matrix.indices]
     return matrix, [words[column] for column in order]
 

@@ -9,4 +9,5 @@ GLUE = "\x01"  # on the side of a symbol that touches its neighbour: `,` in `a, 
 GAP = "\x02"  # a space, while the text is being cut
 ATTACHED = "\x03"  # before a morpheme that was written on to the one before it
 MASKED = "\x04"  # stands for a secret
+OPEN, CLOSE = GLUE, GAP  # around what may be a secret, while the text is being masked
 ANY_MARK = r"[\x00-\x04]"

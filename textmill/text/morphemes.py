@@ -1,17 +1,17 @@
 """Korean morphemes by KoNLPy's Okt. It runs on the JVM, so this step is outside the graph."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-import re2
-
 from textmill.schemas.errors import InputError
 from textmill.text.marks import ATTACHED
-from textmill.text.secrets import SECRET
+from textmill.text.normalization import DROP_INVISIBLE
+from textmill.text.secrets import SECRET, compile_large
 
 # Okt would cut a secret into pieces that the tokenizer no longer knows for one.
-_KEPT_WHOLE = re2.compile(rf"({SECRET}|\n)")
+_KEPT_WHOLE = compile_large(rf"({SECRET}|\n)")
 
 
 @cache
@@ -45,7 +45,7 @@ def _morphemes(text: str) -> Iterator[str]:
 def split_morphemes(text: str) -> str:
     """Put spaces between morphemes, and mark those that were written on to the one before."""
     pieces: list[str] = []
-    for index, part in enumerate(_KEPT_WHOLE.split(text)):
+    for index, part in enumerate(_KEPT_WHOLE.split(re.sub(*DROP_INVISIBLE, text))):
         pieces += [part] if index % 2 else _morphemes(part)
     return " ".join(pieces) + (" " if text.endswith(" ") else "")
 

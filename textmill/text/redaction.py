@@ -1,30 +1,50 @@
-"""Keeps secrets out of the names, labels and texts that are shown. It needs no TensorFlow."""
+"""Keeps secrets out of the names and texts that are shown. It needs no TensorFlow."""
+
+from functools import cache
+from typing import Any
 
 import re2
-import regex
 
-from textmill.text.secrets import NUMBER, SECRET
+from textmill.text.marks import ANY_MARK, MASKED
+from textmill.text.secrets import MASKING, SECRET, compile_large
 
 HIDDEN = "[masked]"
 _QUOTED_CHARACTERS = 80
-
-# To the tokenizer, any long run with a digit is a key, and so is `exports/tickets-2024-01.csv`.
-_PLAIN_PART = r"(?![A-Za-z]{20})(?:(?:[A-Z]?[a-z]{1,12}){1,3}(?:[0-9]{1,4})?|20[0-9]{6}|[0-9]{1,4})"
-_PLAIN_NAME = regex.compile(rf"/?(?>{_PLAIN_PART})(?:[-_./](?>{_PLAIN_PART}))+")
-_KEY_PREFIX = regex.compile(r"(?:^|[-_./])(?:[sprw]k|gh[pousr]|xox[a-z]|glpat|hf|npm)[-_]")
+_CANDIDATE = compile_large(SECRET)
 
 
-def _hide(found: str) -> str:
-    plain = _PLAIN_NAME.fullmatch(found) and not _KEY_PREFIX.search(found)
-    return re2.sub(NUMBER, HIDDEN, found) if plain else HIDDEN
+@cache
+def _rules() -> list[tuple[Any, bytes]]:
+    return [
+        (re2.compile(pattern.encode()), replacement.replace(r"\0", r"\g<0>").encode())
+        for pattern, replacement in ((ANY_MARK, " "), *MASKING)
+    ]
+
+
+def mask(text: str) -> str:
+    """The tokenizer's masking, outside the graph."""
+    encoded = text.encode(errors="replace")
+    for pattern, replacement in _rules():
+        encoded = pattern.sub(replacement, encoded)
+    return encoded.decode()
+
+
+def may_hold_a_secret(text: str) -> bool:
+    """Or a look-alike, which an earlier release masked."""
+    return bool(_CANDIDATE.search(text))
+
+
+def hide(text: str) -> str:
+    """Give it a whole text: half of a secret is no longer known for one."""
+    masked = mask(text)
+    return masked.replace(MASKED, HIDDEN) if MASKED in masked else text
 
 
 def redact_name(name: str) -> str:
-    encodable = name.encode(errors="backslashreplace").decode()  # a file's name may not be UTF-8
-    return re2.sub(SECRET, lambda match: _hide(match[0]), encodable)
+    return hide(name.encode(errors="backslashreplace").decode())  # a file's name may not be UTF-8
 
 
 def quote(text: str) -> str:
-    """The opening of a record, on one line. It is masked first: half a secret is not known."""
-    line = " ".join(re2.sub(SECRET, HIDDEN, text.encode(errors="replace").decode()).split())
+    """The opening of a record, on one line."""
+    line = " ".join(hide(text.encode(errors="replace").decode()).split())
     return line if len(line) <= _QUOTED_CHARACTERS else f"{line[:_QUOTED_CHARACTERS]}…"

@@ -7,8 +7,9 @@ import tensorflow as tf
 from textmill.schemas.settings import Settings
 from textmill.schemas.tokenizer import Rule, Tokenizer
 from textmill.text import ragged
-from textmill.text.marks import ANY_MARK, MASKED
-from textmill.text.secrets import SECRET
+from textmill.text.marks import ANY_MARK
+from textmill.text.normalization import NormalizingTokenizer
+from textmill.text.secrets import MASKING
 from textmill.text.tracing import traced_once
 
 _replace = tf.strings.regex_replace
@@ -37,10 +38,18 @@ def split(cleaned: tf.Tensor, tokenizer: Tokenizer) -> tf.RaggedTensor:
     return ragged.merge(chunks, tf.gather(pieces, positions))
 
 
-def clean(text: tf.Tensor, settings: Settings) -> tf.Tensor:
-    text = _replace(_replace(text, ANY_MARK, " "), r"\r\n?", "\n")
+def cleaning_rules(settings: Settings) -> list[Rule]:
+    """All that is done to a text before lower-casing."""
+    tokenizer, rules = settings.tokenizer, [(ANY_MARK, " "), (r"\r\n?", "\n")]
+    if isinstance(tokenizer, NormalizingTokenizer):
+        rules += tokenizer.normalization + (tokenizer.lowercasing if settings.lowercase else ())
     if settings.text.mask_secrets:
-        text = _replace(text, SECRET, MASKED)
+        rules += [rule for rule in MASKING if rule not in rules]
+    return rules
+
+
+def clean(text: tf.Tensor, settings: Settings) -> tf.Tensor:
+    text = _apply(cleaning_rules(settings), text)
     if settings.lowercase:
         text = tf.strings.lower(text, encoding="utf-8")
     return _apply(settings.text.replace, text)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
+from textmill.text.normalization import normalize
+
 # Scripts written without spaces, and their punctuation. Each character is a token.
 UNSPACED = (
     r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -15,7 +17,8 @@ SPACE = rf"\p{{Z}}{CONTROL_SPACE}"
 ODD_SPACE = rf"[^\P{{Z}} ]|[{CONTROL_SPACE}]"  # leaving plain ones alone saves a match a word
 # RE2 cannot subtract one class from another, so this lists all that a letter is not.
 LETTER = rf"[^\p{{P}}\p{{S}}\p{{Z}}\p{{Cc}}{UNSPACED}]"
-JOINERS = "'’-"  # between two letters, these stay inside the word
+JOINERS = "'״-"  # between two letters, these stay inside the word
+INSIDE_WORDS = f"·׳\u200c{JOINERS}"  # what a word may hold that is no letter
 
 WORD = rf"(?:[{UNSPACED}]|[^\s{UNSPACED}]+)"
 """As a reader counts them: a run between spaces, or one character of a script that has none."""
@@ -44,6 +47,7 @@ def starts_unspaced(text: str) -> bool:
 
 def bare_words(texts: Iterable[str]) -> Iterator[list[bytes]]:
     """Without case or punctuation. A whole corpus passes here, so ASCII has a fast path."""
-    joined = _BETWEEN_RECORDS.join(text.replace(_BETWEEN_RECORDS, " ") for text in texts).lower()
+    joined = _BETWEEN_RECORDS.join(text.replace(_BETWEEN_RECORDS, " ") for text in texts)
+    joined = normalize(joined, lowercase=True)
     joined = _NOT_ASCII.sub(lambda run: _UNSPACED.sub(r" \g<0> ", _SYMBOL.sub(" ", run[0])), joined)
     return map(bytes.split, joined.encode().translate(_BLANK_SYMBOLS).split(b"\0"))

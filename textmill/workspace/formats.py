@@ -65,6 +65,7 @@ def _from_format_1(card: dict) -> dict:
         "task": settings["task"],
         "unit": settings["data"]["unit"],
         "cleaning": text | {"lowercase": lowercase, "lossy": lossy},
+        "masking_version": 1,
         "bidirectional": settings["model"]["bidirectional"],
         "training": card["training"] | {"weights": weights, "class_records": records},
     }

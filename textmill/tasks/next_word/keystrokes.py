@@ -9,6 +9,7 @@ import regex
 
 from textmill.evaluation.comparison import Estimate
 from textmill.text.marks import ATTACHED
+from textmill.text.normalization import normalize
 from textmill.text.words import WORD, has_letter, is_inside_word
 
 OFFERED = 3
@@ -63,7 +64,7 @@ def _sample_words(texts: Sequence[str], count: int, lowercase: bool) -> list[_Wo
         # No space is typed before a morpheme that is written on to this one.
         gap = "" if match.string.startswith(ATTACHED, match.end()) else match[0][len(match[1]) :]
         context = match.string[max(0, start - _CONTEXT_CHARACTERS) : start]
-        words.append(_Word(context, text.lower() if lowercase else text, gap))
+        words.append(_Word(context, normalize(text, lowercase), gap))
     return words
 
 
@@ -76,7 +77,7 @@ def keystrokes_saved(
         if typing := [word for word in words if word.may_save()]:
             offers = suggest([word.context + word.text[: word.typed] for word in typing])
             for word, offer in zip(typing, offers, strict=True):
-                word.press_key(offer[:OFFERED])
+                word.press_key([normalize(one) for one in offer[:OFFERED]])
     saved = np.array([word.saved for word in words])
     characters = np.array([word.characters for word in words])
     share = Estimate.of_ratio(saved, characters)

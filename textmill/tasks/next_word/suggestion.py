@@ -10,7 +10,7 @@ from textmill.text import ragged
 from textmill.text.ngrams import after_boundary
 from textmill.text.tokenization import clean, tokenize
 from textmill.text.vocabulary import Vocabulary
-from textmill.text.words import JOINERS, LETTER
+from textmill.text.words import INSIDE_WORDS, LETTER
 
 _LONGEST_WORD = 30
 _replace = tf.strings.regex_replace
@@ -76,15 +76,14 @@ class CharacterSuggester:
     def __init__(self, network: LanguageModel, vocabulary: Vocabulary) -> None:
         self._network = network
         self._vocabulary = vocabulary
-        inside = np.isin(np.array(vocabulary.spellings, object), [*JOINERS])
+        inside = np.isin(np.array(vocabulary.spellings, object), [*INSIDE_WORDS])
         self._in_word = (vocabulary.is_wordy | inside).astype(np.float32)
 
     def __call__(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
         settings = self._network.settings
         text = _space_after_punctuation(text)
-        typed = _replace(
-            clean(text, settings), rf"(?s)^.*?({LETTER}(?:{LETTER}|[{JOINERS}])*)?$", r"\1", False
-        )
+        last_word = rf"(?s)^.*?({LETTER}(?:{LETTER}|[{INSIDE_WORDS}])*)?$"
+        typed = _replace(clean(text, settings), last_word, r"\1", False)
         ids = after_boundary(self._vocabulary.encode(tokenize(text, settings)))
         found = tf.map_fn(
             lambda row: self._search(*row),
@@ -106,7 +105,7 @@ class CharacterSuggester:
             following = tf.nn.softmax(self._network.logits(hidden))  # [beam, vocabulary]
             continuing = following * self._in_word * (1 - whole[:, None])
             ending = probabilities * (1 - tf.reduce_sum(continuing, axis=1))
-            is_word = tf.strings.regex_full_match(words, f"[^{JOINERS}](.*[^{JOINERS}])?")
+            is_word = tf.strings.regex_full_match(words, f"[^{INSIDE_WORDS}](.*[^{INSIDE_WORDS}])?")
             candidates = tf.concat([finished[1], tf.where(is_word, ending, 0.0)], 0)
             best, places = tf.math.top_k(candidates, SUGGESTIONS)
             finished = tf.gather(tf.concat([finished[0], words], 0), places), best

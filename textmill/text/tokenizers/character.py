@@ -1,5 +1,5 @@
 """Each character is a token."""
 
-from textmill.schemas.tokenizer import Tokenizer
+from textmill.text.normalization import NormalizingTokenizer
 
-CHARACTER_TOKENIZER = Tokenizer(by_character=True, separator="", cuts_unspaced=True)
+CHARACTER_TOKENIZER = NormalizingTokenizer(by_character=True, separator="", cuts_unspaced=True)

@@ -1,7 +1,7 @@
-"""The text's own tokens, as they are."""
+"""The text's own tokens, split at spaces."""
 
-from textmill.schemas.tokenizer import Tokenizer
 from textmill.text.marks import MASKED
+from textmill.text.normalization import NormalizingTokenizer
 from textmill.text.words import ODD_SPACE
 
-WHITESPACE_TOKENIZER = Tokenizer(rules=((rf"[\n{MASKED}]", r" \0 "), (ODD_SPACE, " ")))
+WHITESPACE_TOKENIZER = NormalizingTokenizer(rules=((rf"[\n{MASKED}]", r" \0 "), (ODD_SPACE, " ")))
