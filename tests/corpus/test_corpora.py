@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="needs the corpora in 
     ("folder", "options", "rows", "words"),
     [
         ("ptb", {}, 42_068 + 3_370 + 3_761, 887_521 + 70_390 + 78_669),
-        ("imdb", {"task": "classify"}, 50_000, 5_844_680 + 5_713_167),
+        ("imdb", {"task": "classify"}, 50_000, 11_443_073),  # without its <br /> tags
         ("wikitext2", {}, 36_718 + 3_760 + 4_358, 2_051_910 + 213_886 + 241_211),
         ("lanigan", {}, 64, 517),
         ("irish", {}, 1_692, 13_668),
@@ -44,6 +44,12 @@ def test_counts(folder, options, rows, words):
 )
 def test_korean_code_pages(legacy, twin):
     assert records(DATA / "korean" / legacy) == records(DATA / "korean" / twin)
+
+
+def test_the_garbled_upload_is_repaired():
+    for column in ("headline", "snippet"):
+        garbled = texts(DATA / "nyt/ArticlesApril2018.mojibake.csv", text_column=column)
+        assert garbled == texts(DATA / "nyt/ArticlesApril2018.csv", text_column=column)
 
 
 def test_a_lone_pound_sign_survives():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.corpus import samples
 from tests.corpus.helpers import pairs, refusal, sources, texts
 from textmill.corpus.fingerprint import fingerprint
 
@@ -41,3 +42,29 @@ def test_the_fingerprint_sees_an_edit_without_downloading(store):
 def test_missing_and_forbidden_paths(store):
     assert "no such file or folder" in refusal("gs://corpus/absent")
     assert "your access" in refusal("gs://private/a.txt")
+
+
+def test_an_object_that_is_stored_gzipped_is_read_whole(bucket, monkeypatch):
+    handler = bucket.RequestHandlerClass
+    about, reply = handler.about, handler.reply
+
+    def reply_as_stored(self, status, body=b"", **headers):
+        """As Cloud Storage answers a client that accepts gzip: whole, and still packed."""
+        if self.query.get("alt") == "media":
+            assert "gzip" in self.headers["Accept-Encoding"]
+            status, body, headers = 200, bucket.objects[self.name], {"Content-Encoding": "gzip"}
+        reply(self, status, body, **headers)
+
+    monkeypatch.setattr(handler, "reply", reply_as_stored)
+    monkeypatch.setattr(
+        handler, "about", lambda *given: about(*given) | {"contentEncoding": "gzip"}
+    )
+    lines = [f"Line number {n}." for n in range(500)]
+    for name in ("lines.txt", "letter.docx", "files.zip"):
+        bucket.objects[name] = samples.gzipped(samples.FORMATS[name](lines))
+        assert texts(f"gs://corpus/{name}") == lines
+
+
+def test_an_archive(bucket):
+    bucket.objects["a.zip"] = samples.zipped({"set/a.txt": "one", "b.txt": "two"})
+    assert texts("gs://corpus/a.zip/set") == ["one"]

@@ -10,7 +10,7 @@ import pytest
 
 from tests.corpus.helpers import make_settings, refusal, sources, texts, write
 from textmill.corpus.inspection import inspect
-from textmill.corpus.readers import decoding
+from textmill.corpus.readers import unpacking
 from textmill.schemas import limits
 from textmill.schemas.errors import InputError
 
@@ -27,7 +27,7 @@ from textmill.schemas.errors import InputError
 )
 def test_record_length(tmp_path, monkeypatch, name, template, options):
     monkeypatch.setattr(limits, "RECORD_CHARACTERS", 1000)
-    monkeypatch.setattr(decoding, "CHUNK_BYTES", 64)
+    monkeypatch.setattr(unpacking, "CHUNK_BYTES", 64)
     path = tmp_path / name
     assert texts(write(path, template.format("a" * 980)), **options) == ["a" * 980]
     assert "limit of 1,000" in refusal(write(path, template.format("a" * 1200)), **options)

@@ -1,6 +1,10 @@
 """The `textmill` command. Each command parses, calls and prints."""
 
+import codecs
 import gc
+import io
+import json
+import os
 import sys
 from collections.abc import Callable
 
@@ -42,7 +46,18 @@ _deploy.command()(_command(deploy.schedule))
 app.add_typer(_deploy, name="deploy", rich_help_panel="Manage")
 
 
+def _escape(error: UnicodeError) -> tuple[str, int]:
+    """As JSON does, so that --json stays valid."""
+    assert isinstance(error, UnicodeEncodeError)
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
 def main() -> None:
+    codecs.register_error("json-escape", _escape)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file or pipe gets UTF-8 whatever the locale, which under cron is often ASCII.
+        is_chosen = sys.stdout.isatty() or "PYTHONIOENCODING" in os.environ
+        sys.stdout.reconfigure(encoding=None if is_chosen else "utf-8", errors="json-escape")
     collect_seldom()
     try:
         # Typer reports a mistake in the arguments itself, unless it is told not to stand alone.

@@ -91,9 +91,12 @@ def _spread(lengths: Lengths) -> str:
     return f"{lengths.total:,} in all; {each}"
 
 
+def _first_few(counts: dict[str, int]) -> str:
+    more = f", and {len(counts) - _LISTED:,} more" if len(counts) > _LISTED else ""
+    return describe_tally(dict(list(counts.items())[:_LISTED])) + more
+
+
 def _show_inspection(found: Inspection) -> None:
-    labels = list(found.labels.items())
-    more = f", and {len(labels) - _LISTED:,} more" if len(labels) > _LISTED else ""
     overview = {
         "Files": f"{found.files:,}",
         "Encodings": describe_counts(found.encodings),
@@ -102,14 +105,15 @@ def _show_inspection(found: Inspection) -> None:
         "Skipped": describe_tally(found.skipped),
         "Words": _spread(found.words),
         "Characters": _spread(found.characters),
-        "Labels": describe_tally(dict(labels[:_LISTED])) + more,
+        "Labels": _first_few(found.labels),
+        "Authors": _first_few(found.authors),
     }
     show_table(row for row in overview.items() if row[1])
     show()
     rows = []
     for file in found.sources[:_LISTED]:
-        roles = {file.text_column: " (text)", file.label_column: " (label)"}
-        columns = ", ".join(name + roles.get(name, "") for name in file.columns)
+        roles = dict.fromkeys(file.text_columns, " (text)") | {file.label_column or "": " (label)"}
+        columns = ", ".join(name and name + roles.get(name, "") for name in file.columns)
         rows.append(
             (file.name, file.format or "", file.encoding or "", f"{file.records:,}", columns)
         )

@@ -33,15 +33,21 @@ Accept = Annotated[
 BeamArgs = Annotated[list[str] | None, Option("--beam-arg", help="An option for Beam. Repeatable.")]
 
 
-def _input_option(text: str) -> Any:
-    return Option(help=text, rich_help_panel="Input")
+def _input_option(text: str, *names: str) -> Any:
+    return Option(*names, help=text, rich_help_panel="Input")
 
 
 @dataclass
 class InputOptions:
     """How to read the input. Each is the `data` setting of its name."""
 
-    text_column: Annotated[str | None, _input_option("The column that holds the text.")] = None
+    text_column: Annotated[
+        list[str] | None,
+        _input_option("The column that holds the text. Repeat it to join several."),
+    ] = None
+    authors: Annotated[
+        list[str] | None, _input_option("Keep only this author's messages. Repeatable.", "--author")
+    ] = None
     unit: Annotated[Unit | None, _input_option("What one record of a text file is.")] = None
     encoding: Annotated[str | None, _input_option("The files' encoding. Default: detected.")] = None
 

@@ -1,5 +1,6 @@
 """Whether a model can be trained on what was read."""
 
+from textmill.corpus.labels import refuse_joined_labels
 from textmill.schemas import limits
 from textmill.schemas.corpus import Corpus
 from textmill.schemas.errors import InputError
@@ -45,6 +46,7 @@ def _check_labels(corpus: Corpus) -> None:
             f"There are {count:,} different labels, and the limit is {limits.CLASSES:,}. "
             "Check that --label-column names the right column."
         )
+    refuse_joined_labels([*known, *corpus.stray_labels["train"]])
     if len(known) < 2:
         found = f"Only the label {next(iter(known))!r} is" if known else "No label is"
         raise InputError(

@@ -3,7 +3,7 @@
 import unicodedata
 from pathlib import PurePosixPath
 
-from textmill.corpus.listing import File
+from textmill.corpus.exports import File
 from textmill.schemas.errors import InputError
 
 _SPLIT_NAMES = {"train", "training", "test", "testing", "val", "valid", "validation", "dev"}
@@ -18,11 +18,17 @@ def folder_labels(inputs: dict[str, list[File]], labelled: bool) -> dict[str, st
         if any(len(file.relative.parts) > 1 for file in files):
             labels |= _from_subfolders(given, files, labelled)
         else:
-            loose |= {file.path: PurePosixPath(file.path).parent.name for file in files}
+            loose |= {file.path: _folder_of(file) for file in files}
     # The inputs may be the class folders themselves: `pos neg`, or a shell's `reviews/*`.
     if len({name.lower() for name in loose.values()} - _SPLIT_NAMES) > 1:
         labels |= loose
     return {path: unicodedata.normalize("NFC", label) for path, label in labels.items()}
+
+
+def _folder_of(file: File) -> str:
+    """A Maildir's messages lie one further down, in `cur` or `new`."""
+    folder = PurePosixPath(file.path).parent
+    return folder.parent.name.lstrip(".") if file.format == "mail" else folder.name
 
 
 def _from_subfolders(given: str, files: list[File], labelled: bool) -> dict[str, str]:

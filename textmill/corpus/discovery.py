@@ -1,11 +1,13 @@
 """From the user's inputs to the sources that a run reads."""
 
 import os
-import unicodedata
 from collections.abc import Sequence
 
+from textmill.corpus import in_memory
+from textmill.corpus.archives import ARCHIVE
 from textmill.corpus.class_folders import folder_labels
-from textmill.corpus.listing import File, identity, list_files
+from textmill.corpus.exports import File
+from textmill.corpus.listing import identity, is_archive, list_files, printable
 from textmill.corpus.readers import format_of, tfds
 from textmill.corpus.source import Source
 from textmill.schemas.errors import InputError
@@ -14,9 +16,15 @@ from textmill.schemas.settings import Settings
 
 
 def find_sources(
-    inputs: Sequence[str], settings: Settings, workspace: str | None = None
+    inputs: Sequence[str],
+    settings: Settings,
+    workspace: str | None = None,
+    table: bytes | None = None,
 ) -> list[Source]:
-    """Every source of the inputs and of the given held-out splits, by split and then by name."""
+    """Every source of the inputs and of the given held-out splits, by split and then by name.
+
+    `table` is the content of in-memory input.
+    """
     if not inputs:
         raise InputError("There is no input. Name a file, a folder, a glob or tfds:NAME.")
     given: dict[Split, Sequence[str]] = {
@@ -33,12 +41,14 @@ def find_sources(
         for path in sorted(set(paths)):
             if path.startswith(tfds.PREFIX):
                 sources += tfds.find(path, split, also=not_given if split == "train" else [])
+            elif path == in_memory.INPUT and workspace:
+                sources.append(in_memory.find(workspace, table))
             else:
                 files[path] = _claim(_list(path, workspace), split, claimed)
         sources += _as_sources(files, split, settings)
         if paths and not any(source.split == split and not source.skipped for source in sources):
             raise _nothing_left(paths, [file for found in files.values() for file in found])
-    return sorted(set(sources), key=lambda s: (SPLITS.index(s.split), s.name, s.path))
+    return sorted(set(sources), key=lambda s: (SPLITS.index(s.split), s.full_name, s.path))
 
 
 def _list(path: str, workspace: str | None) -> list[File]:
@@ -57,7 +67,7 @@ def _list(path: str, workspace: str | None) -> list[File]:
 def _claim(files: list[File], split: Split, claimed: dict[str, Split]) -> list[File]:
     unclaimed = []
     for file in files:
-        key = file.path if file.skipped else identity(file.path)
+        key = file.path if file.skipped else f"{identity(file.path)}/{file.inside}"
         if key not in claimed:
             claimed[key] = split
             unclaimed.append(file)
@@ -77,11 +87,12 @@ def _as_sources(inputs: dict[str, list[File]], split: Split, settings: Settings)
             name=name,
             size=file.size,
             split=split,
-            format=format_of(file.path),
-            label=_printable(labels[file.path]) if file.path in labels else None,
+            format=ARCHIVE if is_archive(file.path) else file.format or format_of(file.path),
+            label=printable(labels[file.path]) if file.path in labels else None,
             named=file.named,
             skipped=file.skipped,
             checksum=file.checksum,
+            inside=file.inside,
         )
         for file, name in zip(files, _distinct_names(files), strict=True)
     ]
@@ -89,16 +100,11 @@ def _as_sources(inputs: dict[str, list[File]], split: Split, settings: Settings)
 
 def _distinct_names(files: list[File]) -> list[str]:
     names = [str(file.relative) for file in files]
-    if len(set(names)) < len(names):
+    if len(set(names)) < len({file.path for file in files}):
         paths = [file.path.removeprefix("gs:/") for file in files]
         shared = os.path.commonpath(paths)
         names = [os.path.relpath(path, shared) for path in paths]
-    return [_printable(name) for name in names]
-
-
-def _printable(name: str) -> str:
-    """A file name may hold bytes that are not UTF-8, and macOS decomposes its accents."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+    return [printable(name) for name in names]
 
 
 def _nothing_left(paths: Sequence[str], unread: list[File]) -> InputError:

@@ -10,7 +10,7 @@ from textmill.corpus.source import Source
 def fingerprint(sources: Sequence[Source]) -> str:
     """Covers content, names, labels and splits, but not times or where the corpus lies."""
     entries = sorted(
-        json.dumps([source.split, source.name, source.label, source.size, _checksum(source)])
+        json.dumps([source.split, source.full_name, source.label, source.size, _checksum(source)])
         for source in sources
         if not source.skipped
     )

@@ -1,14 +1,16 @@
 """What a run would read, from the readers that it would use."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from textmill.corpus.archives import files_in
+from textmill.corpus.labels import label_key, merge_spellings, refuse_joined_labels
 from textmill.corpus.reading import Reading
 from textmill.corpus.records import clean_records
 from textmill.corpus.source import Source
 from textmill.schemas import limits
 from textmill.schemas.inspection import FileInspection, Inspection, Lengths
-from textmill.schemas.records import Record, Split
+from textmill.schemas.records import Split
 from textmill.schemas.settings import Settings
 
 SAMPLE_RECORDS = 20
@@ -20,8 +22,10 @@ def inspect(sources: Sequence[Source], settings: Settings) -> Inspection:
     labelled = settings.task_spec.labelled
     files = [
         tally.add_file(Reading(source, settings, "required" if labelled else "if obvious"))
-        for source in sources
+        for source in files_in(sources, settings)
     ]
+    if labelled:
+        refuse_joined_labels(tally.labels)
     skipped: Counter[str] = Counter()
     splits: Counter[Split] = Counter()
     for file in files:
@@ -32,11 +36,12 @@ def inspect(sources: Sequence[Source], settings: Settings) -> Inspection:
         records=splits.total(),
         skipped=dict(skipped.most_common()),
         sample=tally.sample,
-        labels={} if tally.too_many_labels else dict(sorted(tally.labels.items())),
+        labels={} if tally.too_many_labels else dict(sorted(merge_spellings(tally.labels).items())),
+        authors=dict(tally.authors.most_common()),
         splits=splits,
         encodings=Counter(file.encoding for file in files if file.encoding),
-        characters=_spread(tally.characters),
-        words=_spread(tally.words),
+        characters=_spread(Counter(tally.characters)),
+        words=_spread(Counter(tally.words)),
         sources=files,
     )
 
@@ -45,19 +50,30 @@ class _Tally:
     def __init__(self) -> None:
         self.sample: list[str] = []
         self.labels: Counter[str] = Counter()
+        self.classes: set[str] = set()
+        self.authors: Counter[str] = Counter()
         self.too_many_labels = False
-        self.characters: Counter[int] = Counter()
-        self.words: Counter[int] = Counter()
+        self.characters: dict[int, int] = defaultdict(int)  # a Counter is slower
+        self.words: dict[int, int] = defaultdict(int)
 
     def add_file(self, reading: Reading) -> FileInspection:
         records = 0
         skipped: Counter[str] = Counter()
-        for record in clean_records(reading):
-            if record.skipped:
-                skipped[record.skipped] += 1
-            else:
-                records += 1
-                self._add(record, reading)
+        for text, label, reason in clean_records(reading):
+            if reason:
+                skipped[reason] += 1
+                continue
+            records += 1
+            if len(self.sample) < SAMPLE_RECORDS:
+                self.sample.append(text)
+            self.characters[len(text)] += 1
+            self.words[len(text.split()) if len(text) <= _SLICE else _count_words(text)] += 1
+            if label is not None and not self.too_many_labels:
+                if label not in self.labels:
+                    self._add_class(label, reading)
+                self.labels[label] += 1
+        if reading.authors:
+            self.authors.update(reading.authors)
         source = reading.source
         return FileInspection(
             name=source.name,
@@ -68,24 +84,17 @@ class _Tally:
             **reading.layout.model_dump(),
         )
 
-    def _add(self, record: Record, reading: Reading) -> None:
-        if len(self.sample) < SAMPLE_RECORDS:
-            self.sample.append(record.text)
-        self.characters[len(record.text)] += 1
-        self.words[_count_words(record.text)] += 1
-        if record.label is not None and not self.too_many_labels:
-            self.labels[record.label] += 1
-            self.too_many_labels = len(self.labels) > limits.CLASSES
-            if self.too_many_labels and reading.labels == "required":
-                raise reading.error(
-                    f"there are more than {limits.CLASSES:,} classes, which is the limit. Check "
-                    "--label-column, or merge rare classes."
-                )
+    def _add_class(self, label: str, reading: Reading) -> None:
+        self.classes.add(label_key(label))
+        self.too_many_labels = len(self.classes) > limits.CLASSES
+        if self.too_many_labels and reading.labels == "required":
+            raise reading.error(
+                f"there are more than {limits.CLASSES:,} classes, which is the limit. Check "
+                "--label-column, or merge rare classes."
+            )
 
 
 def _count_words(text: str) -> int:
-    if len(text) <= _SLICE:
-        return len(text.split())
     # In slices, since the words of a whole corpus on one line take ten times its memory.
     starts = range(0, len(text), _SLICE)
     cut_words = sum(not any(map(str.isspace, text[i - 1 : i + 1])) for i in starts[1:])

@@ -17,19 +17,19 @@ _VARIABLES = re2.compile(rf"{_VARIABLE}(?:[\s.,:/()-]*{_VARIABLE})*".encode())
 
 _NAME = r"(?:[^\W\d_a-z][\w'’.&-]*|\+?0)"
 _GREETING = re.compile(rf"(?i:hi|hello|hey|dear|hallo|bonjour|hola)(?: {_NAME}){{0,3}}[,:!\n]")
-_SIGN_OFF = (
+SIGN_OFF = (
     r"(?:many )?thanks(?: again| in advance)?|thank you|thx|cheers|sincerely|yours(?: \w+)?"
     r"|(?:(?:with )?(?:best|kind|kindest|warm) )?regards|(?:all the )?best(?: wishes)?|signed"
     r"|cordialement|saludos|(?:mit \w+ |viele |liebe |beste )?gr[üu](?:ß|ss)(?:en?)?"
 )
 _SIGNATURE = re.compile(
     r"\s(?:--+|[—–~]+)\s*[^\W\d_].{0,40}$|\n--+ ?\n|\s(?i:sent from my |get outlook for )"
-    rf"|\s(?i:{_SIGN_OFF})(?:[,.!:\n]|$| +(?:- *)?{_NAME})"
+    rf"|\s(?i:{SIGN_OFF})(?:[,.!:\n]|$| +(?:- *)?{_NAME})"
     r"|(?<=[.!?\n])\s*(?i:regards|thanks|cheers) "
     # Nothing but names, titles and numbers after the last sentence.
     rf"|(?:(?<=[.!?\n])\s*|\s-\s*)(?:{_NAME}(?:[\s,|:]+(?:of )?|$))+$"
 )
-_FORMULA = re.compile(rf"(?i)\b(?:{_SIGN_OFF}|sent from my|get outlook for|of)\b")
+_FORMULA = re.compile(rf"(?i)\b(?:{SIGN_OFF}|sent from my|get outlook for|of)\b")
 _WORD = re.compile(r"[^\W\d_]+")
 _SIGNATURE_CHARACTERS = 200
 _MOST_PLAIN_WORDS = 1  # in a signature, beside its names and titles

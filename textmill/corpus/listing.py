@@ -2,10 +2,12 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 
+from textmill.corpus.exports import HIDDEN_OR_BACKUP, File, sift
 from textmill.corpus.reading import HIDDEN_FILE, WORKSPACE_FILE
 from textmill.schemas.errors import InputError
 from textmill.storage.filesystem import GCS, explained, filesystem
@@ -13,21 +15,9 @@ from textmill.storage.filesystem import GCS, explained, filesystem
 WORKSPACE_MARKER = "textmill-workspace.json"
 
 _WILDCARD = re.compile(r"[*?[]")
-_HIDDEN_OR_BACKUP = re.compile(
-    r"\..*|~\$.*|#.*#|.*~|.*\.(bak|backup|old|orig|swp|tmp)"
-    r"|__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r|_success|lost\+found",
-    re.IGNORECASE | re.DOTALL,
-)
-
-
-class File(NamedTuple):
-    path: str
-    relative: PurePosixPath
-    """Below the input's folder, or below the part of a glob that has no wildcard."""
-    size: int = 0
-    checksum: str | None = None
-    named: bool = False
-    skipped: str | None = None
+_ARCHIVE = r"\.(?:zip|tgz|tbz2?|txz|tzst|tar(?:\.(?:gz|bz2|xz|zst))?)"
+_IS_ARCHIVE = re.compile(rf"{_ARCHIVE}$", re.IGNORECASE)
+_IN_AN_ARCHIVE = re.compile(rf"(.*{_ARCHIVE})/([^*?]+)", re.IGNORECASE)
 
 
 def list_files(given: str, workspace: str | None) -> list[File]:
@@ -37,6 +27,16 @@ def list_files(given: str, workspace: str | None) -> list[File]:
         raise InputError("An input path is empty. Name a file, a folder or a glob.")
     with explained(given):
         return list(_Lister(_absolute(given), workspace).files())
+
+
+def is_archive(path: str) -> bool:
+    return bool(_IS_ARCHIVE.search(path[-10:]))
+
+
+def printable(name: str) -> str:
+    """A file name may hold bytes that are not UTF-8, and macOS decomposes its accents."""
+    encoded = name.encode(errors="surrogateescape")
+    return unicodedata.normalize("NFC", encoded.decode(errors="backslashreplace"))
 
 
 def identity(path: str) -> str:
@@ -62,7 +62,11 @@ class _Lister:
     def files(self) -> Iterator[File]:
         # What exists is not a glob, even with brackets in its name.
         if _WILDCARD.search(self.path) and not self.store.exists(self.path):
-            yield from self._glob()
+            yield from sift(list(self._glob()))
+            return
+        if (inner := _IN_AN_ARCHIVE.fullmatch(self.path)) and self.store.isfile(inner[1]):
+            self.path = inner[1]
+            yield from (file._replace(inside=inner[2]) for file in self.files())
             return
         info = self.store.info(self.path)
         name = PurePosixPath(PurePosixPath(self.path).name)
@@ -70,8 +74,8 @@ class _Lister:
         if self._in_workspace(self.path):
             yield File(self.path, name, named=True, skipped=WORKSPACE_FILE)
         elif info["type"] == "directory":
-            yield from self._visit(info, PurePosixPath())
-        elif _HIDDEN_OR_BACKUP.fullmatch(name.name):
+            yield from sift(list(self._visit(info, PurePosixPath())))
+        elif HIDDEN_OR_BACKUP.fullmatch(name.name):
             yield File(self.path, name, named=True, skipped=HIDDEN_FILE)
         elif info["type"] == "file":
             yield from (file._replace(named=True) for file in self._visit(info, name))
@@ -92,7 +96,7 @@ class _Lister:
             raise InputError(f"{self.path}: {error}. Write it like 'data/**/*.txt'.") from None
         for match in sorted(matches):
             relative = PurePosixPath(match.removeprefix(base).lstrip("/"))
-            hidden = any(map(_HIDDEN_OR_BACKUP.fullmatch, relative.parts))
+            hidden = any(map(HIDDEN_OR_BACKUP.fullmatch, relative.parts))
             if not hidden and not self._in_workspace(match):
                 yield from self._visit(self.store.info(match), relative)
 
@@ -122,7 +126,8 @@ class _Lister:
             }
         if WORKSPACE_MARKER not in children:
             for name in sorted(children):
-                if not _HIDDEN_OR_BACKUP.fullmatch(name):
+                may_hold_mail = "cur" in children and children[name]["type"] == "directory"
+                if may_hold_mail or not HIDDEN_OR_BACKUP.fullmatch(name):
                     yield from self._visit(children[name], relative / name)
 
     def _in_workspace(self, path: str) -> bool:

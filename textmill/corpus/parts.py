@@ -1,5 +1,6 @@
 """Cut a large source into parts that workers read independently."""
 
+from textmill.corpus.archives import ARCHIVE
 from textmill.corpus.readers import reader_of
 from textmill.corpus.reading import Reading
 from textmill.corpus.source import Source
@@ -10,6 +11,6 @@ PART_BYTES = 16 << 20
 
 def split_source(source: Source, settings: Settings) -> list[Source]:
     """Parts whose records, in order, are those of the source."""
-    if source.skipped or source.span or not source.size:
+    if source.skipped or source.span or not source.size or source.format == ARCHIVE:
         return [source]
     return reader_of(source).split(Reading(source, settings), PART_BYTES)

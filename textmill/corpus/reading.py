@@ -1,5 +1,6 @@
 """What a reader is given, and what it yields."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -19,15 +20,20 @@ BINARY_FILE = "binary file"
 EMPTY_FILE = "empty file"
 HIDDEN_FILE = "hidden or backup file"
 WORKSPACE_FILE = "in a workspace"
+EXPORT_FILE = "attachment or index of an export"
+NESTED_ARCHIVE = "archive in an archive"
+SCANNED_PAGE = "scanned PDF page, with no text layer"
+HEADER = "header"
+TOTALS = "row of totals"
 NOT_ROWS = frozenset(
-    {ABOVE_HEADER, REPEATED_HEADER, OTHER_SHEET}
-    | {BINARY_FILE, EMPTY_FILE, HIDDEN_FILE, WORKSPACE_FILE}
+    {ABOVE_HEADER, REPEATED_HEADER, OTHER_SHEET, HEADER, TOTALS, SCANNED_PAGE}
+    | {BINARY_FILE, EMPTY_FILE, HIDDEN_FILE, WORKSPACE_FILE, EXPORT_FILE, NESTED_ARCHIVE}
 )
 """Reasons that count something other than a row of data."""
 
 
 class NotTextError(InputError):
-    """The file is an image, an archive or the like."""
+    """The file is an image, a program or the like."""
 
 
 @dataclass
@@ -39,6 +45,8 @@ class Reading:
     labels: Literal["required", "if obvious", "ignored"] = "ignored"
     layout: Layout = field(default_factory=Layout)
     """Filled in as the file is read."""
+    authors: Counter[str] = field(default_factory=Counter)
+    """Messages by author, likewise."""
 
     @property
     def unit(self) -> Unit:

@@ -3,12 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 
+from textmill.corpus.archives import files_in
+from textmill.corpus.cleaning import clean
 from textmill.corpus.readers import reader_of
+from textmill.corpus.readers.messages import OTHER_AUTHOR
 from textmill.corpus.reading import BINARY_FILE, EMPTY_FILE, NotTextError, Reading, Row
 from textmill.corpus.source import Source
 from textmill.schemas.records import Record
 from textmill.schemas.settings import Settings
+
+# What pandas and spreadsheets write for a value that is missing or could not be worked out.
+_NO_LABELS = ("", "NaN", "#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 
 
 def read_records(source: Source, settings: Settings, *, labelled: bool = True) -> Iterator[Record]:
@@ -17,25 +25,31 @@ def read_records(source: Source, settings: Settings, *, labelled: bool = True) -
     Records have labels only if the task has them, and only if `labelled`.
     """
     required = labelled and settings.task_spec.labelled
-    return clean_records(Reading(source, settings, "required" if required else "ignored"))
+    return chain.from_iterable(
+        clean_records(Reading(file, settings, "required" if required else "ignored"))
+        for file in files_in([source], settings)
+    )
 
 
 def clean_records(reading: Reading) -> Iterator[Record]:
     data = reading.settings.data
-    drop = {_clean(text) for text in data.drop}
+    drop = {clean(text) for text in data.drop}
     patterns = [re.compile(unicodedata.normalize("NFC", text)) for text in data.drop_patterns]
+    authors = data.authors
     required = reading.labels == "required"
     folder_label = None if reading.labels == "ignored" else reading.source.label
     for text, label, skipped in _rows(reading):
-        text = _clean(text)
+        text = clean(text)
         if label is not None:
-            label = _clean(label) or None
+            label = _clean_label(label)
         elif not reading.layout.label_column:
             label = folder_label
         if skipped:
             pass
         elif not text:
             skipped = "empty"
+        elif authors and not reading.authors:
+            skipped = OTHER_AUTHOR
         elif text in drop:
             skipped = "dropped by data.drop"
         elif patterns and any(pattern.search(text) for pattern in patterns):
@@ -43,6 +57,11 @@ def clean_records(reading: Reading) -> Iterator[Record]:
         elif required and label is None:
             skipped = "no label"
         yield Record(text, label, skipped)
+
+
+@lru_cache(maxsize=4096)
+def _clean_label(label: str) -> str | None:
+    return None if (label := clean(label)) in _NO_LABELS else label
 
 
 def _rows(reading: Reading) -> Iterator[Row]:
@@ -58,13 +77,3 @@ def _rows(reading: Reading) -> Iterator[Row]:
         if source.named or source.format:
             raise
         yield "", None, BINARY_FILE
-
-
-def _clean(text: str) -> str:
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if not text.isascii():
-        # Files that were joined with `cat` have BOMs in the middle. Inside a line, U+FEFF is text.
-        text = unicodedata.normalize("NFC", text.lstrip("\ufeff"))
-    # Fixed-width exports pad with NUL, and DOS ended a file with Ctrl-Z.
-    return text.strip().strip("\0\x1a").strip()

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from textmill.corpus.keys import gist, record_id
+from textmill.corpus.labels import class_names, label_key, merge_spellings
 from textmill.corpus.passages import PASSAGE_CHARACTERS, passages
 from textmill.corpus.records import read_records
 from textmill.corpus.source import Source
@@ -104,6 +105,7 @@ class Splitter:
     drop_duplicates: bool
     folds: int | None = 0  # None leaves it to the corpus's size
     classes: frozenset[str] | None = None
+    spellings: Mapping[str, str] = field(default_factory=dict)  # the commonest, by `label_key`
 
     @classmethod
     def of(cls, sources: Sequence[Source], settings: Settings) -> "Splitter":
@@ -123,18 +125,19 @@ class Splitter:
 
     def knowing(self, labels: Mapping[str, int]) -> "Splitter":
         """Given `count_labels` of the whole input."""
+        labels = merge_spellings(labels)
         classes = frozenset(label for label, n in labels.items() if n >= _FEWEST_OF_A_CLASS)
         folds = self.folds
         if folds is None:
             folds = _FOLDS if sum(labels.values()) <= CROSS_VALIDATED else 0
-        chosen = replace(self, folds=folds, classes=classes)
+        chosen = replace(self, folds=folds, classes=classes, spellings=class_names(labels))
         return replace(chosen, validation_share=0, test_share=0) if folds else chosen
 
     def divide(self, entries: Iterable[Entry]) -> Division:
         """Every near-copy of a record must be among `entries`."""
         division = Division(self.folds or 0)
         usable: list[Entry] = []
-        for entry in sorted(entries):
+        for entry in sorted(map(self._respelled, entries)):
             stray = entry.label and self.classes is not None and entry.label not in self.classes
             (division.strays if stray else usable).append(entry)
         division.leave_out(division.strays, "label of no class")
@@ -149,6 +152,10 @@ class Splitter:
             else:
                 self._place(by_text, division)
         return division
+
+    def _respelled(self, entry: Entry) -> Entry:
+        label = entry.label and self.spellings.get(label_key(entry.label), entry.label)
+        return entry if label == entry.label else entry._replace(label=label)
 
     def _place(self, by_text: list[list[Entry]], division: Division) -> None:
         """Put one key's records on one side."""

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from textmill.corpus import in_memory
 from textmill.corpus.discovery import find_sources
 from textmill.corpus.fingerprint import fingerprint
 from textmill.pipeline.config import load_settings
@@ -37,6 +38,9 @@ from textmill.workspace.layout import Workspace, refuse_wildcards
 from textmill.workspace.lock import locked
 from textmill.workspace.versions import Versions
 
+if TYPE_CHECKING:
+    import pandas
+
 Paths = str | Path | Sequence[str | Path]
 Listener = Callable[[events.Event], None]
 
@@ -46,7 +50,7 @@ def as_strings(paths: Paths) -> list[str]:
 
 
 def run(
-    inputs: Paths,
+    inputs: "Paths | pandas.DataFrame | pandas.Series",
     workspace: str | Path = DEFAULT_WORKSPACE,
     *,
     task: str | None = None,
@@ -62,6 +66,7 @@ def run(
 ) -> RunSummary:
     """Run the pipeline. A rejection is a status of the summary; other failures raise.
 
+    `inputs` is a path or several, a DataFrame, or a list or Series of texts.
     `settings` holds nested or dotted keys, as in `{"training.epochs": 5}`. Further keywords are
     the `data` settings: `unit`, `text_column`, `validation`, `test` and so on.
     """
@@ -71,14 +76,15 @@ def run(
     options |= {f"data.{name}": value for name, value in data.items() if value is not None}
     home.require_writable()
     with _recording_failure(home):
+        table = in_memory.as_json_lines(inputs)
         job = Job(
-            inputs=as_strings(inputs),
+            inputs=as_strings(inputs) if table is None else [in_memory.INPUT],
             workspace=str(home.path),
             settings=load_settings(recipe, config, options),
             accept=accept,
             beam_args=list(beam_args),
         )
-        summary = _run(job, home, force or purge, purge, on_event)
+        summary = _run(job, table, home, force or purge, purge, on_event)
     summary.seconds["total"] = round(time.monotonic() - started, 2)
     return summary
 
@@ -96,9 +102,11 @@ def _recording_failure(home: Workspace) -> Iterator[None]:
         raise
 
 
-def _run(job: Job, home: Workspace, force: bool, purge: bool, on_event: Listener) -> RunSummary:
+def _run(
+    job: Job, table: bytes | None, home: Workspace, force: bool, purge: bool, on_event: Listener
+) -> RunSummary:
     beam_options(job)  # refuses an engine that lacks something, before any work
-    sources = find_sources(job.inputs, job.settings, job.workspace)
+    sources = find_sources(job.inputs, job.settings, job.workspace, table)
     content = fingerprint(sources)
     key = run_key(content, job.settings)
     if home.serving.exists():
@@ -112,6 +120,7 @@ def _run(job: Job, home: Workspace, force: bool, purge: bool, on_event: Listener
         check_input(sources, job.settings)
         home.create()
         lock.enter_context(locked(home))
+        lock.enter_context(in_memory.staged(job.workspace, table))
         record_start(home)
         if purge:
             write_atomically(home.start_cold, "a purge keeps nothing of an earlier model")

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+from textmill.corpus.archives import files_in
 from textmill.corpus.discovery import find_sources
 from textmill.corpus.listing import list_files
 from textmill.corpus.parts import split_source
@@ -56,7 +57,8 @@ def answering(
 ) -> AbstractContextManager[Iterable[Answers]]:
     """All the work is done on entry, so bad input is reported before any result is shown."""
     if not beam_args and sum(source.size for source in sources) < SHARE_BYTES:
-        return nullcontext(list(answer_share(Model(version), question, sources, settings)))
+        files = files_in(sources, settings)
+        return nullcontext(list(answer_share(Model(version), question, files, settings)))  # type: ignore[arg-type]
     from textmill.runtime.beam_job import run_job
 
     return run_job(version, question, shares(sources, settings), settings, beam_args, keep_text)

@@ -10,10 +10,12 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import GoogleCloudOptions
 
+from textmill.corpus.archives import files_in
 from textmill.corpus.source import Source
 from textmill.runtime.answers import Answers, Question, answer_share
 from textmill.runtime.beam_options import LOCAL_RUNNER, validate
@@ -34,9 +36,10 @@ class _AnswerShares(beam.DoFn):
         number, share = numbered
         store = filesystem(self._scratch)
         draft = f"{self._scratch}/draft-{uuid.uuid4().hex}"  # a runner may try a share twice
+        files: Any = files_in(share, self._settings)
         try:
             with store.open(draft, "wb") as file:
-                for answers in answer_share(self._model(), self._question, share, self._settings):
+                for answers in answer_share(self._model(), self._question, files, self._settings):
                     for row in [] if self._keep_text else answers.rows:
                         del row["text"]
                     file.write(json.dumps(answers).encode() + b"\n")

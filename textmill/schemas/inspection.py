@@ -12,6 +12,8 @@ class Layout(BaseModel):
     encoding: str | None = None
     columns: list[str] = []
     text_column: str | None = None
+    """The first of `text_columns`."""
+    text_columns: list[str] = []
     label_column: str | None = None
 
 
@@ -40,6 +42,8 @@ class Inspection(BaseModel):
     skipped: dict[str, int]
     sample: list[str]
     labels: dict[str, int]
+    authors: dict[str, int]
+    """Messages by author, the most first, with those that `data.authors` leaves out."""
     splits: dict[Split, int]
     """Records by the split they were given as. Hashing out the other splits comes later."""
     encodings: dict[str, int]

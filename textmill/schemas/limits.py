@@ -5,6 +5,7 @@ CLASSES = 1_000
 
 RECORD_CHARACTERS = 200_000_000  # twice text8, which is one line
 CELL_CHARACTERS = 20_000_000  # also as far as an unclosed quote can run in a CSV file
+DOCUMENT_CHARACTERS = 100_000_000  # with its markup; it is parsed whole
 SHEET_CELLS = 30_000_000  # rows times columns: a full sheet of 28 columns, a gigabyte to read
 EXPANSION = 200  # text compresses about 3-fold, and repetitive logs about 50-fold
 EXPANSION_FREE_BYTES = 32_000_000  # below this, any ratio is harmless

@@ -32,6 +32,11 @@ def _as_list(value: Any) -> list:
     return [str(one) if isinstance(one, PurePath) else one for one in values]
 
 
+def _one_or_several(names: str | list[str]) -> str | list[str]:
+    """One name is stored the same way however it was given, since settings are hashed."""
+    return names[0] if isinstance(names, list) and len(names) == 1 else names
+
+
 def _known_encoding(name: str) -> str:
     try:
         "".encode(name)  # unlike lookup, this refuses codecs such as hex
@@ -92,11 +97,13 @@ class DataSettings(Section):
     """What is read, and how it is split."""
 
     unit: Unit | None = None
-    """What one record of a plain text file is. Automatic: `file` in class folders, else `line`."""
-    text_column: str | None = None
-    """The column or key that holds the text."""
+    """One record of a text file or document. Automatic: `file` in class folders, else by layout."""
+    text_column: Annotated[str | list[str], AfterValidator(_one_or_several)] | None = None
+    """The column, key or dotted path that holds the text. Several are joined."""
     label_column: str | None = None
     """The column or key that holds the label."""
+    authors: Annotated[list[str], OneOrMany] = []
+    """Keep only the mail and chat messages of these names, addresses or account ids."""
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     """The encoding of every text file. Automatic: detected for each file."""
     validation: Annotated[list[str], OneOrMany] = []
@@ -115,6 +122,10 @@ class DataSettings(Section):
     """Skip records in which one of these Python regular expressions finds a match."""
     drop_duplicates: bool = False
     """Train on one copy of each record."""
+
+    @property
+    def text_columns(self) -> list[str]:
+        return _as_list(self.text_column or [])
 
 
 class TextSettings(Section):

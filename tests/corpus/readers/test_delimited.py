@@ -113,3 +113,15 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, cells, de
     csv.writer(content, delimiter=delimiter, quoting=quoting).writerows(rows)
     path = write(tmp_path_factory.getbasetemp() / "written.csv", content.getvalue())
     assert [record.text for record in records(path)] == [cell.strip() for cell in cells]
+
+
+def test_several_text_columns_are_joined(tmp_path):
+    path = write(tmp_path / "a.csv", "details,label,title\nNo heat ,x,Boiler\n,y,Door\n,z,\n")
+    found = pairs(path, text_column=["title", "details"])
+    assert found == [("Boiler\nNo heat", "x"), ("Door", "y")]
+    assert "there is no column 'detail'" in refusal(path, text_column=["title", "detail"])
+
+
+def test_a_row_of_totals_and_a_code_fence_are_no_records(tmp_path):
+    path = write(tmp_path / "a.csv", "```csv\ntext,label\nTotal,1\nb,1\nTotal,2\n```\n")
+    assert pairs(path) == [("Total", "1"), ("b", "1")]

@@ -51,7 +51,7 @@ def test_refusals(tmp_path):
     path = save(tmp_path / "a.xlsx", data=[[], [], ["a", "b"], [1, 2]])
     assert "a.xlsx, sheet 'data', line 3: no column is clearly the text" in refusal(path)
     assert "cut off" in refusal(write(path, path.read_bytes()[:-100]))
-    assert "is not an .xlsx workbook" in refusal(write(path, "text,label\n"))
+    assert "is not a workbook" in refusal(write(path, "text,label\n"))
     assert "every visible sheet is empty" in refusal(save(path))
 
 

@@ -1,11 +1,12 @@
 import json
 
+import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.corpus.helpers import pairs, records, refusal, skips, texts, write
-from textmill.corpus.readers import decoding
+from textmill.corpus.readers import unpacking
 
 ROWS = [{"text": "café", "label": 1}, {"text": "null", "label": "007"}]
 LINES = "\n".join(map(json.dumps, ROWS))
@@ -79,5 +80,49 @@ def test_chunk_borders_change_nothing(tmp_path_factory, cells, array, indent, ch
     content = "\n".join(json.dumps(value, indent=indent) for value in ([rows] if array else rows))
     path = write(tmp_path_factory.getbasetemp() / "chunks.json", content)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(decoding, "CHUNK_BYTES", chunk)
+        patch.setattr(unpacking, "CHUNK_BYTES", chunk)
         assert [record.text for record in records(path)] == [cell.strip() for cell in cells]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
+@pytest.mark.parametrize("index", [[7, 3], ["x", "y"]])
+def test_what_pandas_writes(tmp_path, orient, index):
+    content = pandas.DataFrame(ROWS, index).to_json(orient=orient)
+    assert pairs(write(tmp_path / "a.json", content)) == [("café", "1"), ("null", "007")]
+
+
+def test_dotted_paths(tmp_path):
+    ticket = {"meta": {"team": "tax"}, "a.b": "flat", "turns": [{"say": "one"}, {"say": "two"}]}
+    path = write(tmp_path / "a.jsonl", f"{json.dumps(ticket)}\n" * 2)
+    assert "The columns are 'meta.team', 'a.b', 'turns.say'" in refusal(path)
+    assert texts(path, text_column="a.b") == ["flat"] * 2
+    assert texts(path, text_column="turns.1.say") == ["two"] * 2
+    found = pairs(path, text_column=["a.b", "Turns.say"], label_column="meta.team")
+    assert found == [("flat\none", "tax"), ("flat\ntwo", "tax")] * 2
+    write(path, json.dumps({"reply": {"items": ROWS}, "users": [{"name": "x"}]}))
+    found = pairs(path, text_column="reply.items.text", label_column="reply.items.label")
+    assert found == [("café", "1"), ("null", "007")]
+
+
+@given(st.lists(st.sampled_from(["a", "B", "c d", "0x"]), min_size=1, max_size=5), st.data())
+def test_a_path_finds_every_text_below_it(tmp_path_factory, steps, data):
+    record, count = "found", 1
+    for step in reversed(steps):
+        if isinstance(record, dict) and (copies := data.draw(st.integers(0, 2))):
+            record, count = [record] * copies, count * copies
+        record = {"other": 1, step: record}
+    path = write(tmp_path_factory.getbasetemp() / "deep.jsonl", f"{json.dumps(record)}\n" * 2)
+    assert texts(path, text_column=".".join(steps)) == ["found"] * 2 * count
+
+
+@pytest.mark.parametrize("broken", ['{"text": "a"', '{"text":', '{"text": ["a",', '{"text": a}'])
+@pytest.mark.parametrize("rest", ["\n", f"\n\n{LINES}\n"])
+def test_an_error_names_the_line_of_its_record_and_no_other(tmp_path, broken, rest):
+    message = refusal(write(tmp_path / "a.jsonl", f"{LINES}\n\n{broken}{rest}"))
+    assert message.startswith("a.jsonl, line 4: is not valid JSON")
+    assert message.count("line") == 1
+
+
+def test_an_error_in_indented_json_names_its_own_line(tmp_path):
+    content = json.dumps({"data": ROWS}, indent=1).replace('"007"', "007")
+    assert "a.json, line 9: " in refusal(write(tmp_path / "a.json", content))

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.corpus.helpers import pairs, records, refusal, skips, texts, write
-from textmill.corpus.readers import decoding
+from textmill.corpus.readers import unpacking
 
 LINES = ["The café served a naïve crème brûlée — it’s £5.", "NA", "007", "Then we all went home."]
 CLEAN = "\n".join(LINES) + "\n"
@@ -124,7 +124,7 @@ def test_chunk_borders_change_nothing(tmp_path_factory, lines, end, encoding, ch
     content = "".join(line + end for line in lines).encode(encoding)
     path = write(tmp_path_factory.getbasetemp() / "chunks.txt", content)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(decoding, "CHUNK_BYTES", chunk)
+        patch.setattr(unpacking, "CHUNK_BYTES", chunk)
         found = records(path, encoding=encoding)
     assert [record.text for record in found] == [line.strip() for line in lines]
 

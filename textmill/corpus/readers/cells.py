@@ -2,13 +2,28 @@
 
 import datetime
 import math
+import re
 from typing import Any
 
 from textmill.corpus.reading import Reading
 
+LIST_STARTS = ("[", "(", "{")
+_ITEM = r"""'[^']*'|"[^"]*"|-?\d[\d.]*"""
+# As JSON, Python and NumPy write a list into a cell. `[urgent]` is a label.
+_WRITTEN_LIST = re.compile(rf"[\[({{] ?(?:(?>{_ITEM}),?\s*)*[\])}}]")
+
 
 class UnreadableCellError(Exception):
     """The message completes "the text or label ...". The reader adds the place."""
+
+    advice = (
+        "Choose another --text-column or --label-column, with a dotted path for what is nested, or "
+        "save the data with one row for each record."
+    )
+
+
+class _SeveralLabelsError(UnreadableCellError):
+    advice = "A classifier takes one label for each record, so keep one."
 
 
 def as_text(value: Any) -> str:
@@ -35,7 +50,13 @@ def as_text(value: Any) -> str:
 
 def as_label(value: Any, reading: Reading) -> str | None:
     """A label that is only shown, and not needed, is no reason to refuse a file."""
+    if isinstance(value, str) and value.startswith(LIST_STARTS) and _WRITTEN_LIST.fullmatch(value):
+        value = [item.strip("'\"") for item in re.findall(_ITEM, value)]
     try:
+        if isinstance(value, list):
+            if len(value) > 1:
+                raise _SeveralLabelsError("holds a list of labels")
+            value = value[0] if value else None
         return as_text(value)
     except UnreadableCellError:
         if reading.labels == "required":
@@ -44,7 +65,4 @@ def as_label(value: Any, reading: Reading) -> str | None:
 
 
 def unreadable(error: UnreadableCellError) -> str:
-    return (
-        f"the text or label {error}. Choose another --text-column or --label-column, or save the "
-        "data with one row for each record."
-    )
+    return f"the text or label {error}. {error.advice}"

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from textmill.corpus.cleaning import clean
 from textmill.corpus.reading import Reading
 from textmill.schemas.settings import DataSettings
 
@@ -25,28 +26,37 @@ _ID_NAMES = frozenset({"", "id", "idx", "index", "unnamed: 0"})
 _USUAL_NAMES = frozenset().union(*_TEXT_NAMES, *_LABEL_NAMES, _ID_NAMES) - {""}
 _LIKE_TEXT = re.compile(r"\w+[ _-]?text|text[ _-]?(body|content)")
 _ONE_WORD = re.compile(r"[^\W\d]\w{0,39}")
+NAME_LIKE = re.compile(r"([\w#][\w.:#/()-]*( [\w.:#/()-]+){0,3})?")
 _LISTED = 30
 
 
 class Columns(NamedTuple):
-    text: int
+    texts: list[int]
     label: int | None
 
 
+def join_cells(cells: list[str]) -> str:
+    """Several text columns as one text, each on a line of its own."""
+    return cells[0] if len(cells) == 1 else "\n".join(filter(None, map(clean, cells)))
+
+
 def fold(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip().casefold()
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def column_names(data: DataSettings) -> frozenset[str]:
+    """The cells that mark their row as a header, folded."""
+    given = [fold(option) for option in (*data.text_columns, data.label_column) if option]
+    return _USUAL_NAMES.union(name for name in given if not name.isdecimal())
 
 
 def is_column_name(cell: str, data: DataSettings) -> bool:
-    """Whether a cell marks its row as a header."""
-    name = fold(cell)
-    given = [fold(option) for option in (data.text_column, data.label_column) if option]
-    return name in _USUAL_NAMES or (name in given and not name.isdecimal())
+    return fold(cell) in column_names(data)
 
 
 def text_candidates(names: Sequence[str], data: DataSettings) -> list[int]:
     if data.text_column:
-        return _given(names, data.text_column)
+        return [i for option in data.text_columns for i in _given(names, option)]
     labels = _label_candidates(names, data)
     others = {i: fold(name) for i, name in enumerate(names) if [i] != labels}
     for tier in _TEXT_NAMES:
@@ -64,29 +74,32 @@ def text_candidates(names: Sequence[str], data: DataSettings) -> list[int]:
 def choose_columns(names: Sequence[str], reading: Reading, line: int | None = None) -> Columns:
     data = reading.settings.data
     texts = text_candidates(names, data)
-    if len(texts) != 1:
-        raise reading.error(_problem("text", data.text_column, names, texts), line)
+    for option in data.text_columns or [""]:
+        if len(found := _given(names, option) if option else texts) != 1:
+            raise reading.error(_problem("text", option, names, found), line)
     labels = [] if reading.labels == "ignored" else _label_candidates(names, data)
-    if labels == texts and reading.labels == "required":
+    is_text_too = len(labels) == 1 and labels[0] in texts
+    if is_text_too and reading.labels == "required":
         raise reading.error(
-            f"{names[texts[0]]!r} cannot be both the text and the label. Change --text-column or "
+            f"{names[labels[0]]!r} cannot be both the text and the label. Change --text-column or "
             "--label-column.",
             line,
         )
-    label = labels[0] if len(labels) == 1 and labels != texts else None
+    label = labels[0] if len(labels) == 1 and not is_text_too else None
     folder_labels_it = reading.source.label is not None and not labels and not data.label_column
     if label is None and reading.labels == "required" and not folder_labels_it:
         raise reading.error(_problem("label", data.label_column, names, labels), line)
     reading.layout.columns = [name.strip() for name in names]
-    reading.layout.text_column = names[texts[0]].strip()
+    reading.layout.text_columns = [names[text].strip() for text in texts]
+    reading.layout.text_column = reading.layout.text_columns[0]
     reading.layout.label_column = None if label is None else names[label].strip()
-    return Columns(texts[0], label)
+    return Columns(texts, label)
 
 
 def _label_candidates(names: Sequence[str], data: DataSettings) -> list[int]:
     if data.label_column:
         return _given(names, data.label_column)
-    taken = _given(names, data.text_column) if data.text_column else []
+    taken = text_candidates(names, data) if data.text_column else []
     for tier in _LABEL_NAMES:
         if found := [i for i, name in enumerate(names) if fold(name) in tier and i not in taken]:
             return found

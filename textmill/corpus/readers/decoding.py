@@ -1,13 +1,11 @@
 """From a file's bytes to its text and lines, in bounded memory."""
 
 import codecs
-import gzip
 import io
-import sys
-import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
-from typing import AnyStr, BinaryIO
+from typing import AnyStr
 
 import chardet
 
@@ -15,16 +13,16 @@ from textmill.corpus.reading import NotTextError, Reading
 from textmill.schemas import limits
 from textmill.schemas.errors import InputError
 
-CHUNK_BYTES = 1 << 20
 DETECTION_BYTES = 64 << 20
-_GZIP_MAGIC = b"\x1f\x8b"
+_QUICK_BYTES = 16 << 20
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
+_ERAS = chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME
 _ZEROED = "\0" * 8  # what a crash or an unfinished download leaves
 
 
-def read_blocks(reading: Reading) -> Iterator[str]:
+def read_blocks(chunks: Iterator[bytes], reading: Reading) -> Iterator[str]:
     """The text in pieces of about a megabyte, with no BOM and with "\\n" line ends."""
     source = reading.source
-    chunks = _read_chunks(reading)
     encoding = source.encoding or reading.settings.data.encoding
     # Reading ahead also trips the limit on expansion before any time is spent on records.
     head = [] if source.encoding else take(chunks, DETECTION_BYTES)
@@ -84,6 +82,13 @@ def take(pieces: Iterator[AnyStr], length: int) -> list[AnyStr]:
     return taken
 
 
+def well_formed(text: str) -> str:
+    """JSON, RTF and UTF-7 can spell half an emoji, which UTF-8 cannot store."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def too_long(reading: Reading, line: int | None, advice: str) -> InputError:
     return reading.error(
         f"a record is longer than the limit of {limits.RECORD_CHARACTERS:,} characters. {advice}",
@@ -91,31 +96,36 @@ def too_long(reading: Reading, line: int | None, advice: str) -> InputError:
     )
 
 
-def check_expansion(reading: Reading, packed: int, unpacked: int) -> None:
-    if unpacked > max(limits.EXPANSION_FREE_BYTES, limits.EXPANSION * packed):
-        raise reading.error(
-            f"expands to more than {limits.EXPANSION} times its size, which is the limit. If it "
-            "really is text, store it uncompressed, as plain text or CSV."
-        )
+def detect_encoding(data: bytes) -> str | None:
+    """None if it is not text."""
+    # On any file, chardet loads its language models, which takes as long as reading megabytes.
+    if len(data) < _QUICK_BYTES and len(data.translate(None, _CONTROLS)) == len(data):
+        with suppress(UnicodeError):
+            return "utf-8-sig" if data.decode().startswith("\ufeff") else "utf-8"
+    if b"\x1b" in data:  # chardet takes a coloured log for a binary file
+        data = data.replace(b"\x1b[", b"[")
+    guess = chardet.detect(data, encoding_era=_ERAS, max_bytes=len(data) or 1)["encoding"]
+    if guess is None:
+        return None
+    # Only the start of a huge file was seen, and ASCII is a subset of UTF-8.
+    name = "utf-8" if guess == "ascii" else codecs.lookup(guess).name
+    return name if name.startswith("utf") or not _is_mostly_utf8(data) else "utf-8"
 
 
-def is_gzip(file: BinaryIO) -> bool:
-    """By content, since browsers unpack a download and keep its name."""
-    magic = file.read(len(_GZIP_MAGIC))
-    file.seek(0)
-    return magic == _GZIP_MAGIC
+def _is_mostly_utf8(data: bytes) -> bool:
+    """For one stray byte chardet names a code page, and often as confidently as a right one."""
+    text = data.decode(errors="ignore")
+    decoded = len(text) - len(text.encode("ascii", "ignore"))
+    return decoded >= len(data) - len(text.encode()) and decoded > 0
 
 
 def _detect(data: bytes, reading: Reading) -> str:
-    era = chardet.EncodingEra.MODERN_WEB
-    encoding = chardet.detect(data, encoding_era=era, max_bytes=len(data) or 1)["encoding"]
-    if encoding is None:
-        raise NotTextError(
-            f"{reading.source.name}: is not text, or is damaged. Save it as plain text, CSV, TSV, "
-            "JSON, Parquet or .xlsx. If it is text, name it .txt and give --encoding."
-        )
-    # Only the start of a huge file was seen, and ASCII is a subset of UTF-8.
-    return "utf-8" if encoding == "ascii" else codecs.lookup(encoding).name
+    if encoding := detect_encoding(data):
+        return encoding
+    raise NotTextError(
+        f"{reading.source.name}: is not text, or is damaged. Save it as plain text, CSV or "
+        "another format that textmill reads. If it is text, name it .txt and give --encoding."
+    )
 
 
 def _undecodable(reading: Reading, error: UnicodeError, line: int) -> InputError:
@@ -125,33 +135,7 @@ def _undecodable(reading: Reading, error: UnicodeError, line: int) -> InputError
         before = error.object[: error.start].decode(codec, "replace")
         line += before.count("\n") + before.count("\r") - before.count("\r\n")
     return reading.error(
-        f"is not valid {encoding} text. The file is damaged or cut off, or else it needs another "
-        "--encoding.",
+        f"is not valid {encoding} text. The line has a stray byte, or the file is cut off or needs "
+        "another --encoding.",
         line,
     )
-
-
-def _read_chunks(reading: Reading) -> Iterator[bytes]:
-    with reading.source.open() as file:
-        if not reading.source.span and is_gzip(file):
-            yield from _unpack(file, reading)
-            return
-        start, stop = reading.source.span or (0, sys.maxsize)
-        file.seek(start)
-        while chunk := file.read(min(CHUNK_BYTES, stop - file.tell())):
-            yield chunk
-
-
-def _unpack(file: BinaryIO, reading: Reading) -> Iterator[bytes]:
-    line = 1
-    with gzip.GzipFile(fileobj=file) as unpacked:
-        try:
-            # read1, because read would throw away the good lines before the damage.
-            while chunk := unpacked.read1(CHUNK_BYTES):
-                check_expansion(reading, file.tell(), unpacked.tell())
-                line += chunk.count(b"\n")
-                yield chunk
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise reading.error(
-                f"the gzip data is damaged or cut off ({error}). Copy or download it again.", line
-            ) from None

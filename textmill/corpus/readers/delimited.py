@@ -15,6 +15,8 @@ from textmill.corpus.readers.text_files import TextReader
 from textmill.corpus.reading import Reading, Row
 from textmill.corpus.source import Source
 
+_CODE_FENCE = ["```"]  # ends a table that was copied from a chat or a README
+
 
 class _DelimitedReader(TextReader):
     def read_text(self, reading: Reading, blocks: Iterator[str], head: str) -> Iterator[Row]:
@@ -62,7 +64,9 @@ def _checked(rows: Iterable[Cells], table: Table, reading: Reading) -> Iterator[
     padded_width = max(table.widths, key=table.widths.__getitem__, default=width)
     for row in rows:
         line, cells = row
-        if not named_width <= len(cells) <= width and line > table.header.line:
+        if cells == _CODE_FENCE:
+            row = line, []
+        elif not named_width <= len(cells) <= width and line > table.header.line:
             padded = len(cells) == padded_width > width and not count_filled(cells[width:])
             if count_filled(cells) and not padded:
                 raise reading.error(_misfit(len(cells), width, table.delimiter), line)

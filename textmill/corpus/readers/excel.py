@@ -1,65 +1,45 @@
-"""Excel workbooks: every visible sheet that has the text column."""
+"""Excel and OpenDocument workbooks: every visible sheet that has the text column."""
 
-import re
-import zipfile
-import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-import python_calamine as calamine
-
 from textmill.corpus.readers.cells import as_text
 from textmill.corpus.readers.columns import choose_columns, is_column_name, text_candidates
-from textmill.corpus.readers.decoding import check_expansion
 from textmill.corpus.readers.grid import HEAD_ROWS, Cells, Header, find_header, read_grid
 from textmill.corpus.readers.reader import Reader
+from textmill.corpus.readers.sheet_sizes import check_sheet_sizes
+from textmill.corpus.readers.unpacking import ZIP_DAMAGE, open_seekable, open_zip
 from textmill.corpus.reading import EMPTY_FILE, OTHER_SHEET, Reading, Row
-from textmill.schemas import limits
 
-_LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
-# zipfile raises RuntimeError for a member whose flags or method it cannot handle.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, calamine.CalamineError)
+_XLS = b"\xd0\xcf\x11\xe0"
 _ERROR = "\uffff"  # stands for #N/A, #REF! and the like; XML cannot hold it, so no text can
 
 
 class ExcelReader(Reader):
     name = "excel"
-    extensions = (".xlsx", ".xlsm")
+    extensions = (".xlsx", ".xlsm", ".xls", ".ods")
 
     def read(self, reading: Reading) -> Iterator[Row]:
-        with reading.source.open() as file:
+        import python_calamine as calamine
+
+        with open_seekable(reading) as file:
             try:
-                with zipfile.ZipFile(file) as archive:
-                    unpacked = sum(member.file_size for member in archive.infolist())
-                    check_expansion(reading, reading.source.size, unpacked)
-                    _check_spans(archive, reading)
+                if file.read(len(_XLS)) != _XLS:
+                    check_sheet_sizes(open_zip(file, reading), reading)
                 file.seek(0)
                 yield from _read_sheets(calamine.load_workbook(file), reading)
-            except _DAMAGE as error:
+            except (*ZIP_DAMAGE, calamine.CalamineError) as error:
                 raise reading.error(
-                    f"is not an .xlsx workbook, or is damaged, cut off or locked ({error}). Save "
-                    "it again as .xlsx, with no password."
+                    f"is not a workbook, or is damaged, cut off or locked ({error}). Save it again "
+                    "as .xlsx, with no password."
                 ) from None
 
 
-def _check_spans(archive: zipfile.ZipFile, reading: Reading) -> None:
-    """Calamine allocates a sheet's whole rectangle, and aborts the process if it cannot."""
-    for name in archive.namelist():
-        with archive.open(name) as member:
-            corner = _LAST_CELL.search(member.read(4096))
-        if corner:
-            columns = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(corner[1])))
-            if columns * int(corner[2]) > limits.SHEET_CELLS:
-                raise reading.error(
-                    f"a sheet reaches cell {(corner[1] + corner[2]).decode()}, past the limit of "
-                    f"{limits.SHEET_CELLS:,} cells. Delete the rows and columns beyond the "
-                    "table, or save it as CSV."
-                )
-
-
 def _read_sheets(workbook: Any, reading: Reading) -> Iterator[Row]:
+    import python_calamine as calamine
+
     data = reading.settings.data
     sheets: list[tuple[Reading, Header, Iterator[Cells]]] = []
     for about in workbook.sheets_metadata:
@@ -92,7 +72,11 @@ def _read_sheets(workbook: Any, reading: Reading) -> Iterator[Row]:
             yield of_sheet.source.name, None, OTHER_SHEET
             continue
         for text, label, skipped in read_grid(rows, header, of_sheet):
-            yield ("", None, "Excel error") if _ERROR in (text, label) else (text, label, skipped)
+            yield (
+                ("", None, "Excel error")
+                if _ERROR in text or label == _ERROR
+                else (text, label, skipped)
+            )
 
 
 def _rows(sheet: Any) -> Iterator[Cells]:
@@ -105,6 +89,6 @@ def _rows(sheet: Any) -> Iterator[Cells]:
 
 
 def _as_shown(cell: Any) -> str:
-    if isinstance(cell, calamine.CellError):
+    if type(cell).__name__ == "CellError":
         return _ERROR
     return str(cell).upper() if isinstance(cell, bool) else as_text(cell)

@@ -1,14 +1,27 @@
 """Rows of cells under a header, as CSV, TSV and Excel hold them."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
-from textmill.corpus.readers.columns import choose_columns, is_column_name, text_candidates
-from textmill.corpus.reading import ABOVE_HEADER, REPEATED_HEADER, Reading, Row
+from textmill.corpus.labels import label_key
+from textmill.corpus.readers.cells import LIST_STARTS, UnreadableCellError, as_label, unreadable
+from textmill.corpus.readers.columns import (
+    NAME_LIKE,
+    choose_columns,
+    is_column_name,
+    join_cells,
+    text_candidates,
+)
+from textmill.corpus.reading import ABOVE_HEADER, HEADER, REPEATED_HEADER, TOTALS, Reading, Row
 from textmill.schemas.settings import DataSettings
 
 HEAD_ROWS = 50
+_TOTAL = ("Total", "TOTAL", "Totals", "Grand Total", "Grand total", "Sum")
+_NUMBERS = re.compile(r"[\d\s.,%$€£-]+")
+_LABELLED_ROWS = 5_000  # in so many rows, a class comes up twice
 
 Cells = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
@@ -36,7 +49,7 @@ def find_header(head: Sequence[Cells], data: DataSettings) -> Header | None:
         convincing = named > 1 or (named and _only_titles_above(row, rows))
         if convincing and text_candidates(row.names, data):
             return row
-    by_number = (data.text_column or "").isdecimal()
+    by_number = data.text_column and all(map(str.isdecimal, data.text_columns))
     if by_number and not any(is_column_name(cell, data) for cell in rows[0].names):
         width = Counter(len(row.names) for row in rows).most_common(1)[0][0]
         return Header(0, [str(number + 1) for number in range(width)])
@@ -54,10 +67,19 @@ def _only_titles_above(row: Header, rows: list[Header]) -> bool:
     return len(above) <= 3
 
 
-def read_grid(rows: Iterable[Cells], header: Header, reading: Reading) -> Iterator[Row]:
+def read_grid(rows: Iterator[Cells], header: Header, reading: Reading) -> Iterator[Row]:
     """Rows that reach the header's last name, as text and label."""
-    text, label = choose_columns(header.names, reading, header.line or None)
+    texts, label = choose_columns(header.names, reading, header.line or None)
+    text, is_joined = texts[0], len(texts) > 1
+    if not header.line and label is not None and not (reading.source.span or [0])[0]:
+        head = list(islice(rows, _LABELLED_ROWS))
+        header, rows = _header_by_its_label(head, label) or header, chain(head, rows)
+        if header.line:
+            yield " ".join(header.names), None, HEADER
+    totals: list[Row] = []  # held back, as only the last row can be one
     for line, cells in rows:
+        if totals and count_filled(cells):
+            yield totals.pop()
         if line <= header.line:
             if line < header.line and count_filled(cells):
                 yield " ".join(cells), None, ABOVE_HEADER
@@ -66,7 +88,34 @@ def read_grid(rows: Iterable[Cells], header: Header, reading: Reading) -> Iterat
         elif header.names[-1] == cells[-1] and _repeats(cells, header.names):
             yield " ".join(cells), None, REPEATED_HEADER
         else:
-            yield cells[text], None if label is None or label >= len(cells) else cells[label], None
+            named = None if label is None or label >= len(cells) else cells[label]
+            if named and named.startswith(LIST_STARTS):
+                try:
+                    named = as_label(named, reading)
+                except UnreadableCellError as error:
+                    raise reading.error(unreadable(error), line) from None
+            cell = (
+                join_cells([cells[i] for i in texts if i < len(cells)])
+                if is_joined
+                else cells[text]
+            )
+            if cells[0] in _TOTAL and _NUMBERS.fullmatch("".join(cells[1:])):
+                totals.append((cell, named, None))
+            else:
+                yield cell, named, None
+    if totals:
+        yield totals[0][0], None, TOTALS
+
+
+def _header_by_its_label(head: list[Cells], label: int) -> Header | None:
+    """Columns that were given by number may have a header too, whose "label" no record shares."""
+    rows = [Header(line, cells) for line, cells in head if count_filled(cells[label : label + 1])]
+    if not rows or not all(NAME_LIKE.fullmatch(name.strip()) for name in rows[0].names):
+        return None
+    first = rows[0]
+    others = Counter(label_key(row.names[label]) for row in rows if row.names != first.names)
+    is_alone = label_key(first.names[label]) not in others and not first.names[label].isdecimal()
+    return first if is_alone and others.total() > len(others) > 1 else None
 
 
 def _repeats(cells: list[str], names: list[str]) -> bool:

@@ -1,13 +1,21 @@
 """JSON Lines and JSON arrays, of objects or of strings."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 from textmill.corpus.readers.cells import UnreadableCellError, as_label, as_text, unreadable
-from textmill.corpus.readers.columns import choose_columns, fold, is_column_name
+from textmill.corpus.readers.columns import choose_columns, join_cells
+from textmill.corpus.readers.decoding import well_formed
+from textmill.corpus.readers.json_layouts import (
+    MISSING,
+    look_up,
+    one_for_each_item,
+    paths_in,
+    unwrapped,
+)
 from textmill.corpus.readers.json_values import json_values
 from textmill.corpus.readers.text_files import TextReader
 from textmill.corpus.reading import Reading, Row
@@ -33,20 +41,25 @@ class JsonReader(TextReader):
 
 
 def _rows(reading: Reading, blocks: Iterator[str], file_head: str) -> Iterator[Row]:
-    values = _unwrapped(json_values(blocks, reading), reading)
+    data = reading.settings.data
+    values = unwrapped(json_values(blocks, reading), data)
     head = list(islice(values, HEAD_VALUES))
     # Every part of a file must choose the same keys.
-    keys = _keys(head_values(file_head, reading) if reading.source.span else head)
-    text_key = label_key = None
-    if keys:
-        text, label = choose_columns(keys, reading)
-        text_key, label_key = keys[text], None if label is None else keys[label]
+    first = head_values(file_head, reading) if reading.source.span else head
+    keys = paths_in((value for _, value in first), data)
+    texts, label = choose_columns(keys, reading) if keys else ([], None)
+    text_keys, label_key = [keys[text] for text in texts], None if label is None else keys[label]
+    nested = [key for key in text_keys if "." in key]
     for line, value in chain(head, values):
         try:
-            if isinstance(value, dict) and text_key is not None:
-                yield _row(value, text_key, label_key, reading)
+            if isinstance(value, dict) and keys:
+                records = [value]
+                for key in nested:
+                    records = [one for record in records for one in one_for_each_item(record, key)]
+                for record in records:
+                    yield _row(record, text_keys, label_key, reading)
             elif value is None or value == {} or (isinstance(value, str) and not keys):
-                yield _whole(value or ""), None, None
+                yield well_formed(value or ""), None, None
             else:
                 raise reading.error(
                     "records must be all objects or all strings, and this one differs. Save "
@@ -65,52 +78,13 @@ def head_values(head: str, reading: Reading) -> list[tuple[int, Any]]:
     return values
 
 
-def _keys(values: Iterable[tuple[int, Any]]) -> list[str]:
-    keys: dict[str, None] = {}
-    folded: set[str] = set()
-    for _, value in values:
-        if isinstance(value, dict):
-            new = [key for key in value if key not in keys and fold(key) not in folded]
-            keys |= dict.fromkeys(new)
-            folded.update(map(fold, new))
-    return list(keys)
-
-
-def _unwrapped(values: Iterator[tuple[int, Any]], reading: Reading) -> Iterator[tuple[int, Any]]:
-    """The records of a file that is one object around one list, such as {"data": [...]}."""
-    head = list(islice(values, 2))
-    if len(head) == 1 and isinstance(head[0][1], dict):
-        line, whole = head[0]
-        lists = [value for value in whole.values() if isinstance(value, list) and value]
-        is_record = any(
-            isinstance(value, str)
-            and fold(key) != "id"
-            and is_column_name(key, reading.settings.data)
-            for key, value in whole.items()
-        )
-        if len(lists) == 1 and (isinstance(lists[0][0], dict) or len(whole) == 1) and not is_record:
-            head = [(line, item) for item in lists[0]]
-    return chain(head, values)
-
-
-def _row(value: dict[str, Any], text_key: str, label_key: str | None, reading: Reading) -> Row:
-    found = _key_in_any_case(value, text_key)
-    if found is None:
-        return "", None, f"no {text_key!r} key" if value else None
-    text = _whole(as_text(value[found]))
-    if label_key is None or (found := _key_in_any_case(value, label_key)) is None:
+def _row(
+    value: dict[str, Any], text_keys: list[str], label_key: str | None, reading: Reading
+) -> Row:
+    cells = [as_text(cell) for key in text_keys if (cell := look_up(value, key)) is not MISSING]
+    if not cells:
+        return "", None, f"no {text_keys[0]!r} key" if value else None
+    text = join_cells([well_formed(cell) for cell in cells])
+    if label_key is None or (label := look_up(value, label_key)) is MISSING:
         return text, None, None
-    return text, _whole(as_label(value[found], reading) or ""), None
-
-
-def _key_in_any_case(value: dict[str, Any], wanted: str) -> str | None:
-    if wanted in value:
-        return wanted
-    return next((key for key in value if fold(key) == fold(wanted)), None)
-
-
-def _whole(text: str) -> str:
-    """JSON can spell half an emoji, as in a cut-off tweet, which UTF-8 cannot store."""
-    if text.isascii():
-        return text
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text, well_formed(as_label(label, reading) or ""), None

@@ -10,6 +10,7 @@ from textmill.corpus.reading import Reading
 from textmill.schemas import limits
 
 _SPACE = re.compile(r"[ \t\n\ufeff]*")
+_LINE_OF_ITS_OWN = re.compile(r".{2,}\n\s*?(?:^\{|\Z)", re.MULTILINE)
 # Integers stay as they were written, however long.
 _decode = json.JSONDecoder(parse_int=str).raw_decode
 
@@ -57,8 +58,10 @@ class _Stream:
                 further = self.text.count("\n", self.position, error.pos)
                 if self.text.find("\n", error.pos) < 0 and self._read_more():
                     continue
-                where = f", {further} line{'s' * (further > 1)} further on" if further else ""
-                raise self.invalid(error.msg.removesuffix(" at") + where) from None
+                # In JSON Lines, the decoder notices an unclosed record only in a later one.
+                is_one_line = _LINE_OF_ITS_OWN.match(self.text, self.position)
+                self.line += 0 if is_one_line else further
+                raise self.invalid(error.msg.removesuffix(" at")) from None
             except RecursionError:
                 raise self.invalid("Nested too deeply") from None
             self._advance(end)

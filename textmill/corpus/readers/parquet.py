@@ -7,9 +7,10 @@ from itertools import repeat
 from typing import Any
 
 from textmill.corpus.readers.cells import UnreadableCellError, as_label, as_text, unreadable
-from textmill.corpus.readers.columns import choose_columns
-from textmill.corpus.readers.decoding import check_expansion, too_long
+from textmill.corpus.readers.columns import choose_columns, join_cells
+from textmill.corpus.readers.decoding import too_long
 from textmill.corpus.readers.reader import Reader
+from textmill.corpus.readers.unpacking import check_expansion, open_seekable
 from textmill.corpus.reading import Reading, Row
 from textmill.corpus.source import Source
 from textmill.schemas import limits
@@ -41,8 +42,8 @@ class ParquetReader(Reader):
 def _rows(reading: Reading) -> Iterator[Row]:
     with _open(reading) as file:
         names = file.schema_arrow.names
-        text, label = choose_columns(names, reading)
-        wanted = [names[text]] if label is None else [names[text], names[label]]
+        texts, label = choose_columns(names, reading)
+        wanted = [names[i] for i in (*texts, label) if i is not None]
         groups = range(*reading.source.span or (0, file.num_row_groups))
         _check_expansion(file.metadata, groups, wanted, reading)
         number = sum(file.metadata.row_group(group).num_rows for group in range(groups.start))
@@ -52,11 +53,12 @@ def _rows(reading: Reading) -> Iterator[Row]:
                 unpacked += batch.nbytes  # a dictionary expands further than the footer says
                 check_expansion(reading, reading.source.size, unpacked)
                 labels = repeat(None) if label is None else batch[names[label]].to_pylist()
-                for cell, label_cell in zip(batch[names[text]].to_pylist(), labels, strict=False):
+                columns = [batch[names[text]].to_pylist() for text in texts]
+                for label_cell, *cells in zip(labels, *columns, strict=False):
                     number += 1
                     try:
                         named = None if label is None else as_label(label_cell, reading)
-                        row = as_text(cell), named, None
+                        row = join_cells([as_text(cell) for cell in cells]), named, None
                     except UnreadableCellError as error:
                         raise reading.error(f"in row {number}, {unreadable(error)}") from None
                     if len(row[0]) > limits.RECORD_CHARACTERS:
@@ -69,7 +71,7 @@ def _open(reading: Reading) -> Iterator[Any]:
     import pyarrow
     import pyarrow.parquet
 
-    with reading.source.open() as file:
+    with open_seekable(reading) as file:
         try:
             yield pyarrow.parquet.ParquetFile(file, page_checksum_verification=True)
         except (pyarrow.ArrowException, OSError, UnicodeDecodeError) as error:

@@ -1,5 +1,6 @@
 """What a format must provide."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import ClassVar
@@ -11,6 +12,8 @@ from textmill.corpus.source import Source
 class Reader(ABC):
     name: ClassVar[str]
     extensions: ClassVar[tuple[str, ...]] = ()
+    signature: ClassVar[re.Pattern[bytes] | None] = None
+    """How its bytes start, for a file whose name doesn't give its format."""
 
     @abstractmethod
     def read(self, reading: Reading) -> Iterator[Row]: ...

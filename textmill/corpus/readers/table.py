@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from textmill.corpus.readers.columns import is_column_name
+from textmill.corpus.readers.columns import NAME_LIKE, column_names, fold, is_column_name
 from textmill.corpus.readers.grid import HEAD_ROWS, Cells, Header, count_filled, find_header
 from textmill.corpus.readers.quoting import csv_rows, tsv_rows
 from textmill.corpus.reading import Reading
@@ -16,7 +16,7 @@ from textmill.schemas.errors import InputError
 DELIMITERS = ",\t;|"
 _NO_DELIMITER = "\uffff"  # a noncharacter: in a table of one column, commas are text
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
-_COLUMN_NAME = re.compile(r"([\w#][\w.:#/()-]*( [\w.:#/()-]+){0,3})?")
+_CELL_BORDER = re.compile(r'[,\t;|\n"]')
 
 
 class Table(NamedTuple):
@@ -82,8 +82,9 @@ def table_in_plain_text(head: str, reading: Reading) -> Table | None:
 def _may_start_with_header(head: str, reading: Reading) -> bool:
     """A cheap test, which spares thousands of small files the search for a table."""
     data = reading.settings.data
-    cells = re.split(r'[,\t;|\n"]', "\n".join(head[:2000].lstrip().split("\n")[:5]))
-    return bool(data.text_column) or any(is_column_name(cell, data) for cell in cells)
+    start = fold("\n".join(head[:2000].lstrip().split("\n")[:5]))
+    cells = map(str.strip, _CELL_BORDER.split(start))
+    return bool(data.text_column) or not column_names(data).isdisjoint(cells)
 
 
 def _is_no_prose(table: Table, head: str, reading: Reading) -> bool:
@@ -99,4 +100,4 @@ def _is_no_prose(table: Table, head: str, reading: Reading) -> bool:
         return False  # "Like, comment, share"
     known = sum(is_column_name(name, data) for name in names)
     enough = known > 1 or (known and (data.text_column or table.widths.total() > 2))
-    return bool(enough) and all(_COLUMN_NAME.fullmatch(name.strip()) for name in names)
+    return bool(enough) and all(NAME_LIKE.fullmatch(name.strip()) for name in names)

@@ -11,7 +11,7 @@ from typing import Any
 from textmill.corpus.fingerprint import fingerprint
 from textmill.corpus.listing import identity, list_files
 from textmill.corpus.readers.cells import UnreadableCellError, as_label, as_text, unreadable
-from textmill.corpus.readers.columns import choose_columns
+from textmill.corpus.readers.columns import choose_columns, join_cells
 from textmill.corpus.readers.reader import Reader
 from textmill.corpus.reading import Reading, Row
 from textmill.corpus.source import Source
@@ -61,10 +61,10 @@ def _rows(reading: Reading) -> Iterator[Row]:
     builder = tfds.builder_from_directory(reading.source.path)
     features = builder.info.features
     names = sorted(features.keys())
-    text, label = choose_columns(names, reading)
+    texts, label = choose_columns(names, reading)
     if label is not None and features[names[label]].shape != () and reading.labels != "required":
         label = None
-    wanted = [names[text]] if label is None else [names[text], names[label]]
+    wanted = [names[i] for i in (*texts, label) if i is not None]
     for name in wanted:
         if features[name].shape != ():
             raise reading.error(unreadable(UnreadableCellError(f"{name!r} is not one value")))
@@ -80,8 +80,8 @@ def _rows(reading: Reading) -> Iterator[Row]:
             columns = [_values(batch[name].tolist(), features[name]) for name in wanted]
             for cells in zip(*columns, strict=True):
                 row = (
-                    as_text(cells[0]),
-                    None if label is None else as_label(cells[1], reading),
+                    join_cells([as_text(cell) for cell in cells[: len(texts)]]),
+                    None if label is None else as_label(cells[-1], reading),
                     None,
                 )
                 number += 1

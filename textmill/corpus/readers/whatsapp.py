@@ -1,0 +1,72 @@
+"""WhatsApp's exported chats, from Android and iPhone."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from textmill.corpus.readers.decoding import split_lines
+from textmill.corpus.readers.messages import NOTICE, Message, message_rows
+from textmill.corpus.readers.text_files import TextReader
+from textmill.corpus.reading import Reading, Row
+
+_DATE = r"\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?[,،]?\s"
+_HALF = r"[^\W\d][^\d:\]\n-]{0,14}?"  # AM, p. m., 오전, or a word such as "à"
+_TIME = rf"(?:{_HALF}\s?)?\d{{1,2}}[:.]\d\d"
+_STAMP = re.compile(
+    rf"[\u200e\u200f]?(?:\[(?:{_DATE}{_TIME}[:.]\d\d(?:\s?{_HALF})?"
+    rf"|{_TIME}(?:\s?{_HALF})?, {_DATE[:-2]})\]|{_DATE}{_TIME}(?:\s?{_HALF})? [-–]) "
+)
+_SAID = re.compile(r'([^:"“\n]{1,80}):(?: |$)(.*)', re.DOTALL)
+_EDITED = re.compile(r" ?(?:\u200e<[^<>\n]+>|<This message was edited>)$")
+# An iPhone starts its own words with a direction mark. Android's are known only in English.
+_NOT_TYPED = re.compile(
+    r"[\u200e\u200f](?!\S*[\u0590-\u06ff]).*|.*\u200e<[^<>]+>|.*\u200e\w+ omitted|<[^<>\n]+>|null"
+    r"|This message was deleted|You deleted this message|Missed (?:voice|video) call"
+    r"|(?:live )?location(?:: http| shared).*|POLL:\n.*|Waiting for this message",
+    re.DOTALL,
+)
+_ATTACHMENT = re.compile(
+    r"\u200e?(?:[A-Z]{3}-\d{8}-WA\d+\S* \([^()\n]+\)|.+ \(file attached\))(?:\n|$)"
+)
+_LOG_LEVEL = re.compile(r"\b(DEBUG|INFO|NOTICE|WARN|WARNING|ERROR)\b")
+
+
+class WhatsAppReader(TextReader):
+    name = "whatsapp"
+
+    def recognises(self, head: str, reading: Reading) -> bool:
+        """A diary or a log has such dates too, but no authors."""
+        if not _STAMP.match(head.lstrip()):
+            return False
+        entries = list(_entries(head[:20_000].split("\n")))
+        names = [said[1] for entry in entries if (said := _SAID.match(entry))]
+        return 3 * len(names) >= len(entries) and not any(map(_LOG_LEVEL.search, names))
+
+    def read_text(self, reading: Reading, blocks: Iterator[str], head: str) -> Iterator[Row]:
+        return message_rows(map(_message, _entries(split_lines(blocks, reading))), reading)
+
+
+def _entries(lines: Iterable[str]) -> Iterator[str]:
+    """What follows each time stamp, up to the next."""
+    held: list[str] = []
+    for line in lines:
+        if stamp := _STAMP.match(line):
+            if held:
+                yield "\n".join(held)
+            held = [line[stamp.end() :]]
+        elif held:
+            held.append(line)
+    if held:
+        yield "\n".join(held)
+
+
+def _message(entry: str) -> Message:
+    if not (said := _SAID.match(entry)):
+        return NOTICE
+    text = said[2].strip()
+    if "<" in text and not text.startswith(("<", "\u200e<")) and "attached: " not in text:
+        text = _EDITED.sub("", text)
+    if attachment := _ATTACHMENT.match(text):
+        text = text[attachment.end() :] or "null"  # a caption may follow
+    if _NOT_TYPED.fullmatch(text):
+        return NOTICE
+    return Message(text, said[1].strip("\u200e\u202a\u202c\u202f~ "))
