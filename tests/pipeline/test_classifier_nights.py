@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+import textmill
 from tests import corpora, in_process
 from textmill.corpus.keys import record_id
 
@@ -42,6 +43,15 @@ def test_a_new_class_a_stray_label_and_a_conflict_are_pushed_and_losing_the_clas
     summary = night(ROWS[:900])
     assert (summary.status, summary.version) == ("rejected", 2)
     assert "'so-so' is gone" in summary.reason
+
+
+def test_a_class_is_the_same_when_its_commonest_spelling_changes(night, tmp_path):
+    summary = night([(text, label.title()) for text, label in ROWS[:950]])
+    assert (summary.status, [*summary.metrics["classes"]]) == ("pushed", ["Bad", "Good"])
+    assert "than version 1" in summary.reason
+    unseen = corpora.write_table(tmp_path / "unseen.csv", [(t, c.upper()) for t, c in ROWS[1400:]])
+    found = textmill.evaluate(unseen, tmp_path / "workspace", against=1)
+    assert found.metrics["accuracy"] == found.against.metrics["accuracy"] == 1
 
 
 def test_wrong_labels_are_judged_by_those_of_the_night_before(night):

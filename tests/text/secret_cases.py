@@ -211,4 +211,9 @@ error code 500
 look at this dot com boom
 It's what you'd call "late", or `slow`, or “never”
 identified by players
+exit code -1073740791
+Die Auftragsnummer ist A-2023-1142
+secret = process.env.SIGNING_SECRET
+RemoveOAuth2ScopesFromClientTable
+could not refresh token: invalid_client
 """.strip().split("\n")

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from decimal import Decimal
 from functools import lru_cache
 
@@ -34,6 +34,12 @@ def merge_spellings(counts: Mapping[str, int]) -> Counter[str]:
     for label, count in counts.items():
         merged[names[label_key(label)]] += count
     return merged
+
+
+def spelled_as(classes: Collection[str]) -> Callable[[str], str]:
+    """From a label to its class's own spelling, which another day's input may not share."""
+    names = {label_key(name): name for name in classes}
+    return lambda label: label if label in classes else names.get(label_key(label), label)
 
 
 def refuse_joined_labels(labels: Iterable[str]) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textmill.corpus.keys import digest
+from textmill.corpus.labels import spelled_as
 from textmill.corpus.packs import Pack
 from textmill.evaluation.ledger import Ledger
 from textmill.evaluation.predictor import Outputs, Predictor, joined, take
@@ -50,7 +51,8 @@ def pair(
         return None
     names = {digest(label): label for label in served.classes}
     then = earlier.labels_then(np.array(keys), np.array([*map(digest, labels)])).tolist()
-    labels = [names.get(was, today) for was, today in zip(then, labels, strict=True)]
+    respelled = spelled_as(served.classes)
+    labels = [names.get(was) or respelled(today) for was, today in zip(then, labels, strict=True)]
     folded = [
         one.out_of_fold and np.isin(keys, one.out_of_fold.keys).any() for one in (candidate, served)
     ]

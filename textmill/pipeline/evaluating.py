@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from textmill.corpus.labels import spelled_as
 from textmill.corpus.splitting import Entry, read_entries
 from textmill.evaluation.ledger import Ledger
 from textmill.pipeline.config import load_settings
@@ -68,13 +69,14 @@ class _Scorer:
 
         self.card, self.task = self.model.card, load_task(self.model.card.task)
         self.labels: list[str] = []
+        self._respelled = spelled_as(self.card.training.records_by_class)
         self._ids: list[int] = []
         self._ledger = Ledger.load(home.ledger(self.card.version))
         self._sums: Counter = Counter()
         self._columns: dict[str, list[np.ndarray]] = defaultdict(list)
 
     def add(self, entries: Sequence[Entry]) -> None:
-        labels = [entry.label for entry in entries]
+        labels = [self._respelled(entry.label) for entry in entries]
         outputs = self.model.call_on_texts(self.task.signature, [entry.text for entry in entries])
         outputs = self.task.grade(outputs, labels, self.card.training.records_by_class)
         groups = defaultdict(list)

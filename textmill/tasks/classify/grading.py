@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from textmill.corpus.labels import spelled_as
 from textmill.evaluation.comparison import Estimate
 from textmill.evaluation.label_drift import quoted
 from textmill.evaluation.pairing import Paired
@@ -21,7 +22,7 @@ _DRAWN_OF_ALL, _DRAWN_OF_A_CLASS = 0.05, 0.35
 def _places(labels: Sequence[str], classes: Classes) -> np.ndarray:
     """-1 for a label of no class."""
     places = {label: place for place, label in enumerate(classes)}
-    return np.array([places.get(label, -1) for label in labels], int)
+    return np.array([places.get(name, -1) for name in map(spelled_as(classes), labels)], int)
 
 
 def _at(probabilities: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -84,8 +85,9 @@ def level(paired: Paired, candidate: Classes, served: Classes) -> Paired:
 def indistinct_class(paired: Paired, candidate: Classes, served: Classes) -> str | None:
     """A new class that draws old records half as strongly as its own, such as a default label."""
     old = paired.known & (_places(paired.labels.tolist(), served) >= 0)
+    is_new = _places([*candidate], served) < 0
     for place, label in enumerate(candidate):
-        if label in served or (own := paired.labels == label).sum() < _FEWEST_RECORDS:
+        if not is_new[place] or (own := paired.labels == label).sum() < _FEWEST_RECORDS:
             continue
         drawn = paired.candidate["probabilities"][:, place]
         groups = [("the older classes", old, _DRAWN_OF_ALL)] + [

@@ -26,7 +26,8 @@ CHECKSUM = r"(?i:\b(?:commit|revision|sha-?(?:1|256|512)|md5|checksum):? ?)"
 _CONSONANT, _VOWEL = "[b-df-hj-nprstv-xz]", "(?:[aeiouy]|qu)"
 _WORD = rf"(?:{_CONSONANT}{{0,8}}{_VOWEL})+{_CONSONANT}{{0,6}}"
 _HUMP = (
-    rf"(?:[A-Z]{_WORD}|[AEIOU][a-z]{{2,4}}|Qu[a-z]+|Http|Html|Xml|Sql|Ssl|Pdf|Db|Id|I[ns]|O[fnr])"
+    rf"(?:[A-Z]{_WORD}|[AEIOU][a-z]{{2,4}}|Qu[a-z]+|Http|Html|Xml|Sql|Ssl|Pdf|Db|Id|I[ns]|O[fnr]"
+    r"|OAuth2?|Add|IPv[46]|Utf8|Base64|Sha256)"
 )
 _ACRONYM = "[A-Z]{1,5}"
 _PART = any_of(

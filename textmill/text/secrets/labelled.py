@@ -69,6 +69,9 @@ _LABEL = any_of(*_FORMS)
 _NO_SECRET = any_of(
     r"[^\s\w]{1,3}|\d{1,2}(?:[a-z]{1,2}|-[a-z]+|-\d\d|[+%])?",
     r"[*x•]+|\$\{?[A-Z_]+\}?|\{\{\w*\}*|<[\w-]+>|%s",  # placeholders
+    # Code that fetches a secret, and the errors that a token meets.
+    r"(?i:(?:os\.(?:environ|getenv)|process\.env|system\.getenv|getenv|env\[|config\[)\S*)",
+    r"(?i:(?:invalid|expired|missing|unauthorized|unsupported|insufficient|bad|access)(?:_[a-z]+)+)",
     r"(?:/[a-z]+){2,}|\d{4}-\d\d-\d\d|v?\d{1,2}(?:\.\d{1,2}){1,2}",
     r"(?i:true|false|null|none|required|optional|incorrect|invalid|wrong|expired|missing|reset"
     r"|changed?|click|please|enter|open|your|this|that|what|when|must|should|string|help"

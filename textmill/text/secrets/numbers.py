@@ -21,11 +21,12 @@ _VERSION_NAME = any_of(
 )
 _REFERENCE_NAME = any_of(
     r"(?i:\b(?:order|invoice|ticket|case|issue|bug|build|job|error|errno|sku|rma|timestamp|epoch"
-    r"|bestellnummer|rechnung)(?: number| no\.?| id| code)?(?::? [#-]?|[#=-]))",
+    r"|exit(?:ed with)?|status|(?:bestell|vorgangs|auftrags|rechnungs)nummer|rechnung)"
+    r"(?: number| no\.?| id| code)?(?: is| ist| lautet)?(?::? [#-]?|[#=-]))",
     r"\b(?:0x|INC|REQ|CHG|(?:INV|ORD|PO)-)",
 )
 _RANGE_NAME = r"(?i:\b(?:pages|pp\.|ports?|lines|rows|range|years|seiten) )"
-_SERIES = r"\b(?:[A-Z]{2,}|cve)-"  # before a year: CVE-2021-44228
+_SERIES = r"\b(?:[A-Z]+|cve)-"  # before a year: CVE-2021-44228
 _ISBN = r"ISBN(?:-1[03])?:? "
 _CURRENCY = r"(?:[$€£¥₹₩]|\b(?:EUR|USD|GBP|CHF))"
 _UNIT = (
