@@ -76,13 +76,13 @@ def test_vectorize_gives_the_notebooks_values(tmp_path):
 
 def test_inspect_prints_corpus_text_as_text(tmp_path):
     rows = [
-        ("[red]x[/red] :smile: \x1b[31m" + " and more text" * 20, "[b]"),
+        ("[red]x[/red] :smile: \x1b]0;title" + " and more text" * 20, "[b]"),
         ("plain", "b"),
         ("", "b"),
     ]
     table = corpora.write_table(tmp_path / "t.csv", rows)
     printed = textmill("inspect", table).stdout
-    assert "[red]x[/red] :smile: \\x1b[31m" in printed
+    assert "[red]x[/red] :smile: \\x1b]0;title" in printed
     assert "[b] (1)" in printed
     found = textmill_json("inspect", table)
     assert (found["files"], found["records"], found["skipped"]) == (1, 2, {"empty": 1})

@@ -14,6 +14,7 @@ CORPUS = Corpus(records={"train": 3})
 SERVED = SimpleNamespace(
     corpus=CORPUS,
     version=1,
+    masks_otherwise=False,
     task="next-word",
     cleaning=Settings().cleaning,
     settings=Settings().model_dump(mode="json"),
@@ -52,9 +53,7 @@ def test_only_added_text_starts_warm(options, today, reason):
 
 
 def test_a_setting_that_the_served_model_predates_counts_as_its_default():
-    older = SimpleNamespace(
-        task="next-word", corpus=CORPUS, settings={"training": {"since_renamed": 3}}
-    )
+    older = SimpleNamespace(**vars(SERVED) | {"settings": {"training": {"since_renamed": 3}}})
     assert cold_reason(settings({}), older, CORPUS, ledger(1, 2, 3), ledger(1, 2)) is None
     changed = settings({"training.patience": 9})
     assert "training settings" in cold_reason(changed, older, CORPUS, ledger(1, 2, 3), ledger(1, 2))

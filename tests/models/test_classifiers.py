@@ -35,7 +35,7 @@ def test_each_network_learns_and_serves_raw_text(tmp_path, options):
     network, schedule = tiny.sized(settings, data)
     TrainingLoop(network, schedule, data.dataset.blocks, data.targets, None, str(tmp_path)).run()
 
-    classify = trace(Classify().signatures(network, data, schedule, None)["serving_default"])
+    classify = trace(Classify().signatures(network, data, None)["serving_default"])
     found = classify(tf.constant(["A very very RED", "a green", "", "a very blue"]))
     assert found["label"].numpy()[[0, 1, 3]].tolist() == [b"R", b"G", b"B"]
     alone = classify(tf.constant(["a green"]))["probabilities"]

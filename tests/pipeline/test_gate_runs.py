@@ -47,7 +47,8 @@ def test_a_warm_start_that_is_rejected_is_tried_again_from_scratch(writer, tmp_p
     add_text(corpus, 0)
     monkeypatch.setattr("textmill.models.warm_start._RATE", 0.0)
     monkeypatch.setattr("textmill.models.warm_start.WarmStart.copy_weights", lambda *_: None)
-    summary = in_process.run(corpus, workspace)
+    # Two starts from scratch on this corpus differ by 5%.
+    summary = in_process.run(corpus, workspace, settings={"gate.tolerance": 0.2})
     assert (summary.status, summary.version, summary.warm_start) == ("pushed", 2, False)
     assert summary.start_reason == "the gate turned a warm start down"
     assert not (workspace / "start-cold").exists()

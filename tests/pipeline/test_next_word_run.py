@@ -16,7 +16,7 @@ from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 import textmill
 from tests import corpora
-from textmill.corpus.splitting import record_key
+from textmill.corpus.keys import record_id
 
 STEPS = ["example_gen", "statistics_gen", "example_validator", "served_model", "transform"]
 STEPS += ["trainer", "evaluator", "gate", "pusher"]
@@ -53,7 +53,7 @@ def test_the_evaluators_perplexity_equals_an_independent_computation(writer, mod
         w.numpy() for w in model.saved_model.weights
     )
     ids = {t.decode().strip("\x01"): n for n, t in enumerate(model.saved_model.tokens.numpy(), 3)}
-    held_out = [line for line in corpora.sentences(1200) if record_key(line) % 10**6 < 50_000]
+    held_out = [line for line in corpora.sentences(1200) if record_id(line) % 10**6 < 50_000]
     losses = []
     for line in held_out:
         record = [2, *(ids[word] for word in line.replace(",", " ,").replace(".", " .").split()), 2]

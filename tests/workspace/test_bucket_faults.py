@@ -12,6 +12,7 @@ from textmill.schemas.errors import BusyError, InputError
 from textmill.storage.filesystem import BucketError
 from textmill.storage.paths import copy_tree, to_path
 from textmill.workspace.formats import read_card
+from textmill.workspace.formats import read_card
 from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
 
@@ -217,8 +218,9 @@ def test_a_folder_whose_number_was_never_given_out_is_left_alone(bucket, version
 
 
 @pytest.mark.parametrize(("status", "method"), [(403, "DELETE"), (401, "POST")])
-def test_a_command_fails_in_one_line(bucket, versions, status, method):
-    push(versions), push(versions)
+def test_a_command_fails_in_one_line(bucket, versions, writer, status, method):
+    card = read_card(writer.workspace / "serving/1").model_copy(update={"checksums": {}})
+    push(versions, card), push(versions, card)
     strike_first(bucket, method, status)
     (line,) = textmill("rollback", "--workspace", URI, expect=1).stderr.splitlines()
     assert line.startswith("Error: A request to gs://corpus failed") and "Injected fault" in line
@@ -226,4 +228,4 @@ def test_a_command_fails_in_one_line(bucket, versions, status, method):
 
 def test_a_missing_bucket_is_named(bucket):
     with pytest.raises(InputError, match=r"gs://absent failed \(not found\)"):
-        Workspace("gs://absent/workspace")
+        Versions(Workspace("gs://absent/workspace")).live()

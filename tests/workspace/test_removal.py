@@ -107,7 +107,7 @@ def test_a_version_that_is_set_aside_is_never_lost_or_in_two_states(store, versi
         assert contents(store.files(), "serving") == dict.fromkeys(["1", "2", "damaged-3"], FILES)
     assert versions.damaged() == {3: versions.workspace.serving / "damaged-3"}
     assert (list(versions.all()), versions.serving(), versions.held_back()) == ([1, 2], 2, [])
-    with pytest.raises(InputError, match="no version 3"):
+    with pytest.raises(InputError, match="Version 3 is damaged"):
         versions.roll_back(3)
     with pytest.raises(InputError, match="no version 9"):
         versions.set_aside(9)

@@ -8,7 +8,7 @@ from textmill.schemas.card import CARD_PATH, GRAPH_PATH, ModelCard
 FILES = {GRAPH_PATH, CARD_PATH, "variables/variables.index"}
 
 
-def push(versions):
+def push(versions, card=None):
     """In the Pusher's order."""
     with tempfile.TemporaryDirectory() as model, versions.exclusively():
         for name in FILES:
@@ -18,7 +18,8 @@ def push(versions):
         ledger = versions.workspace.ledger(number)
         ledger.mkdir(exist_ok=True)
         (ledger / "hashes").write_bytes(b"hashes")
-        versions.push(Path(model), ModelCard.model_construct(version=number), lambda path: None)
+        card = (card or ModelCard.model_construct()).model_copy(update={"version": number})
+        versions.push(Path(model), card, lambda path: None)
     return number
 
 
