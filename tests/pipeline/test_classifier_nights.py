@@ -66,6 +66,7 @@ def test_wrong_labels_are_judged_by_those_of_the_night_before(night):
     assert all(words in summary.reason for words in ("log loss", "reviews.csv", "--accept"))
 
 
+@pytest.mark.slow
 def test_added_rows_start_warm_unless_they_are_of_one_class(tmp_path):
     first_run(tmp_path, ROWS[:700], settings=HELD_OUT)
     grown = first_run(tmp_path, ROWS[:760], settings=HELD_OUT)

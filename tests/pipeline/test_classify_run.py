@@ -34,6 +34,7 @@ def test_a_small_corpus_is_cross_validated_and_trained_on_whole(critic):
     assert all(critic.summary["metrics"][f"{name}_margin"] for name in ("accuracy", "macro_f1"))
 
 
+@pytest.mark.slow
 def test_a_tfds_data_set_goes_through_with_its_own_splits_and_classes(tmp_path):
     rows = [(text, int(label == "good")) for text, label in corpora.reviews(700)]
     name = build_tfds_sample(tmp_path / "data", {"train": rows[:600], "test": rows[600:]})

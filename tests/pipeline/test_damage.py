@@ -28,6 +28,7 @@ def run(corpus, workspace, **options):
     return summary, " ".join(event.text for event in events if event.kind == "note")
 
 
+@pytest.mark.slow
 def test_cut_weights_and_a_damaged_metadata_store_are_rebuilt(critic, tmp_path):
     corpus, workspace = critic.copy_to(tmp_path)
     cut(workspace / "serving/1" / WEIGHTS)

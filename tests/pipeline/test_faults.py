@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from tests import faults
 
 
@@ -13,5 +15,6 @@ def test_a_push_that_is_killed_is_never_seen(writer, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_training_resumes_after_the_run_is_terminated(writer, tmp_path):
     assert faults.resume(*writer.copy_to(tmp_path), signal.SIGTERM)["status"] == "pushed"

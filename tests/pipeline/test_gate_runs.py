@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from benchmarks.night_kinds import log_lines
 from tests import corpora, in_process
 from tests.command import snapshot, textmill, textmill_json
@@ -34,6 +36,7 @@ def test_a_worse_candidate_is_rejected_and_not_trained_again(writer, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_log_among_the_text_is_named(writer, tmp_path):
     corpus, workspace = writer.copy_to(tmp_path)
     log = corpora.write_lines(tmp_path / "app.log", log_lines(500, random.Random(0)))
@@ -54,6 +57,7 @@ def test_a_warm_start_that_is_rejected_is_tried_again_from_scratch(writer, tmp_p
     assert not (workspace / "start-cold").exists()
 
 
+@pytest.mark.slow
 def test_a_smaller_vocabulary_cannot_win(writer, tmp_path):
     corpus, workspace = writer.copy_to(tmp_path)
     summary = textmill_json(
@@ -64,6 +68,7 @@ def test_a_smaller_vocabulary_cannot_win(writer, tmp_path):
     assert summary["metrics"]["bits_per_byte"] > writer.summary["metrics"]["bits_per_byte"]
 
 
+@pytest.mark.slow
 def test_random_words_are_not_pushed(tmp_path):
     chance, words = random.Random(0), [f"word{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
     # Every line is as long as the next, so its end is easy to predict, which must not count.

@@ -30,6 +30,7 @@ def test_an_unchanged_run_imports_no_tfx_and_writes_nothing(writer, tmp_path):
     assert snapshot(workspace) == before
 
 
+@pytest.mark.slow
 def test_growth_a_rollback_and_an_edit(writer, tmp_path):
     corpus, workspace = writer.copy_to(tmp_path)
     command = ["run", corpus, "--workspace", workspace]

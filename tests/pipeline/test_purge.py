@@ -29,6 +29,7 @@ def traces(workspace):
     return found
 
 
+@pytest.mark.slow
 def test_a_purge_that_is_cut_short_and_then_repeated_leaves_no_trace(writer, tmp_path, monkeypatch):
     corpus, workspace = writer.copy_to(tmp_path)
     lines = [f"{NAME} {line.split(maxsplit=2)[2]}" for line in corpora.sentences(40, seed=1)]

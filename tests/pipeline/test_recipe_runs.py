@@ -10,6 +10,7 @@ from tests.command import SHARED_DATA, needs_shared_data
 
 
 @needs_shared_data
+@pytest.mark.slow
 def test_the_ballad_is_learned_by_heart(tmp_path):
     summary = textmill.run(SHARED_DATA / "lanigan", tmp_path, recipe="ballad")
     # The notebook has 41,215 parameters. Our two further reserved tokens take 105 each.

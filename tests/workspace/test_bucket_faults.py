@@ -12,7 +12,6 @@ from textmill.schemas.errors import BusyError, InputError
 from textmill.storage.filesystem import BucketError
 from textmill.storage.paths import copy_tree, to_path
 from textmill.workspace.formats import read_card
-from textmill.workspace.formats import read_card
 from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
 
