@@ -164,9 +164,10 @@ def _opened(open_member: Callable[[], Any], explained: Callable[[], Any]) -> Ite
 
 @contextmanager
 def _explained(reading: Reading, damage: tuple[type[Exception], ...]) -> Iterator[None]:
+    errors = (tarfile.TarError, *damage)
     try:
         yield
-    except (tarfile.TarError, *damage) as error:
+    except errors as error:
         raise reading.error(
             f"is not a zip or tar archive, or is damaged or cut off ({error}). Copy or download "
             "it again."

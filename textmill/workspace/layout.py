@@ -10,7 +10,7 @@ from textmill.corpus.listing import WORKSPACE_MARKER
 from textmill.schemas.card import FORMAT_VERSION
 from textmill.schemas.errors import DamagedError, InputError
 from textmill.storage.filesystem import explained
-from textmill.storage.paths import in_bucket, to_path, write_atomically
+from textmill.storage.paths import in_bucket, subfolders, to_path, write_atomically
 from textmill.workspace.formats import read_versioned
 
 
@@ -45,6 +45,8 @@ class Workspace:
             self._marked = False
             with suppress(FileNotFoundError, DamagedError):  # each card gives its format too
                 self._marked = bool(read_versioned(self._marker))
+            if self.in_bucket and not self._marked:
+                subfolders(self.serving)  # only a listing tells that the bucket itself is missing
 
     @classmethod
     def local(cls, path: str | Path) -> "Workspace":
