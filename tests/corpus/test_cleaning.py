@@ -81,3 +81,7 @@ def test_marks_anywhere_change_nothing(marks):
 
 def test_a_log_full_of_colour_is_text(tmp_path):
     assert texts(write(tmp_path / "a.log", "\x1b[33mwarn\x1b[0m low\n" * 5)) == ["warn low"] * 5
+
+
+def test_a_no_break_space_is_a_space():
+    assert clean("déjà\xa0vu") == "déjà vu"

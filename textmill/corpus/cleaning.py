@@ -48,6 +48,7 @@ def clean(text: str) -> str:
         text = without_tags(text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", _repaired(text) if _SUSPECT.search(text) else text)
+        text = text.replace("\xa0", " ")
     # Fixed-width exports pad with NUL, and DOS ended a file with Ctrl-Z.
     return text.strip().strip("\0\x1a").strip()
 

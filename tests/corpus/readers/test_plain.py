@@ -142,5 +142,5 @@ print(sorted({{"tensorflow", "apache_beam", "pandas", "pyarrow"}} & set(sys.modu
 
 
 def test_inside_a_line_odd_spaces_are_text(tmp_path):
-    line = "a \ufeff b\u00a0c"  # WikiText-2 has U+FEFF as a token
+    line = "a \ufeff b\u2003c"  # WikiText-2 has U+FEFF as a token
     assert texts(write(tmp_path / "a.txt", line)) == [line]
