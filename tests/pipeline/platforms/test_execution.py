@@ -56,7 +56,8 @@ def test_nights_on_one_bucket(first, second, execute, bucket):
     assert (tuesday["status"], tuesday["version"], tuesday["warm_start"]) == ("pushed", 2, True)
     assert sum(tuesday["records"].values()) == len(SENTENCES)
     decision = json.loads(bucket.objects["workspace/report-facts.json"])["decision"]
-    assert decision["against_served"]["records"] == tuesday["records"]["test"]
+    compared = {check["part"]: check["records"] for check in decision["checks"]}
+    assert compared["known"] == monday["records"]["validation"] + monday["records"]["test"]
 
     assert command("report", "--workspace", WORKSPACE).stdout.strip() == tuesday["report"]
     assert any(name.startswith("workspace/tensorboard/run-") for name in bucket.objects)
