@@ -164,7 +164,7 @@ def _opened(open_member: Callable[[], Any], explained: Callable[[], Any]) -> Ite
 
 @contextmanager
 def _explained(reading: Reading, damage: tuple[type[Exception], ...]) -> Iterator[None]:
-    errors = (tarfile.TarError, *damage)
+    errors: tuple[type[Exception], ...] = (tarfile.TarError, *damage)
     try:
         yield
     except errors as error:
