@@ -114,3 +114,25 @@ def test_a_slack_export(tmp_path):
     own = ["read this in #roofs & my_own_notes", "Yes:"]
     assert texts(path) == [*own, "Fine"]
     assert texts(path, authors="Ada") == own
+
+
+@pytest.mark.parametrize("stamp", ["[02/05/2026, 21:05] ", "\u200f٢\u200f/٥\u200f/٢٠٢٦، ٩:٠٥ م - "])
+def test_whatsapp_stamps_without_seconds_and_in_arabic(tmp_path, stamp):
+    assert texts(write(tmp_path / "a.txt", f"{stamp}Ada: One\n{stamp}Ben: Two\n")) == ["One", "Two"]
+
+
+def test_whatsapp_captions_stay(tmp_path):
+    said = [
+        "Our roof \u200eimage omitted",
+        "Our roof \u200e<attached: 00000012-PHOTO.jpg>",
+        "<Media omitted>\nOur roof",
+        "plan.pdf • \u200e3 Seiten \u200e<Anhang: 00000013-plan.pdf>",
+    ]
+    chat = samples.lines(f"{STAMPS[6]}Ada: {text}" for text in said)
+    assert texts(write(tmp_path / "a.txt", chat)) == ["Our roof"] * 3
+
+
+def test_slack_styles_nest_and_mentions_leave_no_gap(tmp_path):
+    text = "<!subteam^S1> *ask _now_* <@U2>, please"
+    day = [{"type": "message", "ts": "1777716000.000100", "user": "U1", "text": text}]
+    assert texts(write(tmp_path / "a.json", json.dumps(day))) == ["ask now, please"]

@@ -18,6 +18,8 @@ _NOT_PROSE = re.compile(r"```.*?```\n?|^&gt;[^\n]*\n?", re.DOTALL | re.MULTILINE
 _LINK = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 _STYLE = re.compile(r"(?<!\w)([*_~`])(?=\S)([^*_~`\n]+)\1(?!\w)")
 
+_MENTION = re.compile(r" \0(?=[,.!?:;])|\0 ?")
+
 
 class SlackReader(TextReader):
     name = "slack"
@@ -46,14 +48,16 @@ def _message(message: dict[str, Any], names: dict[str, str]) -> Message:
     if name := (message.get("user_profile") or {}).get("real_name"):
         names[user] = well_formed(name)
     text = _LINK.sub(_as_shown, _NOT_PROSE.sub("", message["text"]))
-    text = html.unescape(_STYLE.sub(r"\2", text).replace("\0 ", "").replace("\0", ""))
+    for _ in "*_~":  # styles nest
+        text = _STYLE.sub(r"\2", text)
+    text = html.unescape(_MENTION.sub("", text))
     return Message(well_formed(text), names.get(user, ""), user)
 
 
 def _as_shown(link: re.Match[str]) -> str:
     """A mention is only an account's id, so it goes, with the space after it."""
     kind, target, label = link.groups()
-    if kind == "!":
+    if kind == "!" and (label or "^" not in target):
         return label or f"@{target}"
     if kind:
         return kind + label if label else "\0"

@@ -8,11 +8,11 @@ from textmill.corpus.readers.messages import NOTICE, Message, message_rows
 from textmill.corpus.readers.text_files import TextReader
 from textmill.corpus.reading import Reading, Row
 
-_DATE = r"\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?[,،]?\s"
+_DATE = r"\d{1,4}\u200f?[./-] ?\d{1,2}\u200f?[./-] ?\d{1,4}\.?[,،]?\s"
 _HALF = r"[^\W\d][^\d:\]\n-]{0,14}?"  # AM, p. m., 오전, or a word such as "à"
 _TIME = rf"(?:{_HALF}\s?)?\d{{1,2}}[:.]\d\d"
 _STAMP = re.compile(
-    rf"[\u200e\u200f]?(?:\[(?:{_DATE}{_TIME}[:.]\d\d(?:\s?{_HALF})?"
+    rf"[\u200e\u200f]?(?:\[(?:{_DATE}{_TIME}(?:[:.]\d\d)?(?:\s?{_HALF})?"
     rf"|{_TIME}(?:\s?{_HALF})?, {_DATE[:-2]})\]|{_DATE}{_TIME}(?:\s?{_HALF})? [-–]) "
 )
 _SAID = re.compile(r'([^:"“\n]{1,80}):(?: |$)(.*)', re.DOTALL)
@@ -25,8 +25,11 @@ _NOT_TYPED = re.compile(
     re.DOTALL,
 )
 _ATTACHMENT = re.compile(
-    r"\u200e?(?:[A-Z]{3}-\d{8}-WA\d+\S* \([^()\n]+\)|.+ \(file attached\))(?:\n|$)"
+    r"\u200e?(?:[A-Z]{3}-\d{8}-WA\d+\S* \([^()\n]+\)|.+ \(file attached\)|<Media omitted>)(?:\n|$)"
 )
+# On an iPhone, a caption or a document's name stands before the attachment.
+_AFTER_A_CAPTION = re.compile(r" \u200e(?:<[^<>:\n]+: [^<>\n]+>|\w+ omitted)$")
+_DOCUMENT = re.compile(r".+\.[A-Za-z]\w{1,3}(?: • .*)?")
 _LOG_LEVEL = re.compile(r"\b(DEBUG|INFO|NOTICE|WARN|WARNING|ERROR)\b")
 
 
@@ -63,7 +66,11 @@ def _message(entry: str) -> Message:
     if not (said := _SAID.match(entry)):
         return NOTICE
     text = said[2].strip()
-    if "<" in text and not text.startswith(("<", "\u200e<")) and "attached: " not in text:
+    if "\u200e" in text and (attachment := _AFTER_A_CAPTION.search(text)):
+        text = text[: attachment.start()]
+        if _DOCUMENT.fullmatch(text):
+            return NOTICE
+    elif "<" in text and not text.startswith(("<", "\u200e<")):
         text = _EDITED.sub("", text)
     if attachment := _ATTACHMENT.match(text):
         text = text[attachment.end() :] or "null"  # a caption may follow
