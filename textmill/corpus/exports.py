@@ -24,9 +24,11 @@ _EXPORTS = {
     ("result.json",): _TELEGRAM_FILES,
     ("messages.html",): _TELEGRAM_FILES,
     ("export_results.html",): _TELEGRAM_FILES,
+    ("mbox", "table_of_contents"): r"table_of_contents|Info\.plist",  # Apple Mail
     ("_chat.txt",): r"\d{8}-[^/]*",  # WhatsApp on an iPhone
 }
-_ANDROID_ATTACHMENT = re.compile(r"(DOC|IMG|VID|PTT|AUD|STK)-\d{8}-WA\d+")
+# WhatsApp's on Android, and Thunderbird's.
+_ATTACHMENT_OR_INDEX = re.compile(r"(DOC|IMG|VID|PTT|AUD|STK)-\d{8}-WA\d+|.*\.msf$")
 _PAGE_FILE = (".css", ".js", ".svg")
 
 
@@ -70,7 +72,7 @@ def sift(files: list[File]) -> list[File]:
                 relative = PurePosixPath(*folders, file.relative.name)
                 kept.append(file._replace(relative=relative, format="mail"))
         elif not any(map(HIDDEN_OR_BACKUP.fullmatch, file.relative.parts)):
-            attached = _ANDROID_ATTACHMENT.match(file.relative.name)
+            attached = _ATTACHMENT_OR_INDEX.match(file.relative.name)
             if attached or (has_pages and file.path.endswith(_PAGE_FILE)) or _is_in(file, unread):
                 file = file._replace(skipped=EXPORT_FILE)
             kept.append(file)

@@ -145,3 +145,56 @@ def test_chosen_authors(tmp_path, author):
     assert skips(tmp_path, authors=author) == {"not by one of data.authors": 3}
     listed = inspect(sources(tmp_path), make_settings(authors=author)).authors
     assert list(listed.items()) == [("ben@example.com", 2), ("Ada Quill <ada@example.com>", 1)]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "De\xa0: Ben\nEnvoyé\xa0: samedi\nÀ\xa0: Ada\nObjet\xa0: Toit\n\nIs it?",
+        "Da: Ben <ben@example.com>\nInviato: sabato 2 maggio 2026 10:00\nA: Ada\n\nIs it?",
+        "_" * 32
+        + "\n发件人: <ben@example.com>\n发送时间: 2026年5月2日 10:00\n收件人: Ada\n\nIs it?",
+        "Ben wrote:\n> Is it?",
+        "[cid:image001.png@01D9A2B3.4C5D6E70]\n[image: roof.png]",
+        "Ada Quill\nHead of Roofs",
+    ],
+)
+def test_what_mail_programs_add_goes(rest):
+    assert own_words(f"{OWN}\n\n{rest}", "Quill, Ada").strip() == OWN
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It is on.\n\nDate: 4 May\nSubject: slates\n\nPlease come.",
+        "Hi,\n\nOn Monday the owner wrote:\nthat it leaks. I mended it.",
+        "Hi Ben,\n\nGot it.\n\nThanks.\n\nAlso, the gutter is loose.",
+        "Coming:\nBen\nAda\nCarol\n\nBring food.",
+    ],
+)
+def test_what_only_looks_like_a_quote_or_signature_stays(text):
+    earlier = "From: Ben\nSent: Saturday\nSubject: Roof\n\nIs it?"
+    assert own_words(f"{text}\n\n{earlier}", "Ada Quill").strip() == text
+
+
+def test_own_words_above_a_quote_and_in_a_link_stay():
+    own = "I ran the plan{} in 2026 and\nit says:\n\n"
+    text = own.format("<https://example.com/plan>") + "> no\nWhy?"
+    assert own_words(text, "Ada") == own.format("") + "Why?"
+
+
+def test_deleted_mail_and_spam_are_skipped(tmp_path):
+    headers = ["X-Mozilla-Status: 0009", "X-Gmail-Labels: Unread,Spam", "X-Mozilla-Status: 0001"]
+    box = "".join(f"{START}{one}\nFrom: a@example.com\n\n{n}\n\n" for n, one in enumerate(headers))
+    assert texts(write(tmp_path / "a.mbox", box)) == ["2"]
+    assert skips(tmp_path) == {"deleted mail or spam": 2}
+
+
+def test_the_folders_of_apple_mail_and_thunderbird(tmp_path):
+    message = f"From: ada@example.com\n\n{OWN}\n"
+    write(tmp_path / "1.emlx", f"{len(message):<10}\n{message}<plist><dict/></plist>\n")
+    write(tmp_path / "Sent.mbox/mbox", START + message)
+    write(tmp_path / "Sent.mbox/table_of_contents", b"\0\r\xbb\xa0\0\0\0\1" * 20)
+    write(tmp_path / "Inbox", START + message)
+    write(tmp_path / "Inbox.msf", '// <!-- <mdb:mork:z v="1.4"/> -->\n')
+    assert texts(tmp_path) == [OWN] * 3

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from email.message import Message as Part
 
 UNDECODABLE = "mail that doesn't decode"
+DISCARDED = "deleted mail or spam"
 _FROM_LINE = rb"From \S* [^\n]{0,60}\d\d:\d\d[^\n]{0,40}\n"
 _HEADER = rb"(?:[!-9;-~]+:|[ \t])[^\n]*\n"
 # Not every writer escapes a "From " in the text, so a header must follow.
@@ -27,10 +28,12 @@ _LONGEST_FROM_LINE = 1_000
 _LONGEST_SENDER = 400  # parseaddr recurses at each open bracket
 _ESCAPED_FROM = re.compile(rb"\n>(>*From )")
 
+_APPLE_LENGTH = re.compile(rb"(\d{1,10}) *\n")  # an .emlx file's first line; a plist ends the file
+
 
 class MailReader(Reader):
     name = "mail"
-    extensions = (".eml", ".mbox", ".mbx")
+    extensions = (".eml", ".emlx", ".mbox", ".mbx")
     signature = re.compile(
         _MAILBOX.pattern
         # Someone who pastes a message into a text file leaves these headers out.
@@ -69,6 +72,8 @@ def _parse(line: int, content: bytes, is_last: bool, reading: Reading) -> Messag
     import email
     from email.errors import CloseBoundaryNotFoundDefect
 
+    if length := _APPLE_LENGTH.match(content):
+        content = content[length.end() :][: int(length[1])]
     try:
         # The default policy takes five times as long, over headers that aren't needed.
         mail = email.message_from_bytes(content)
@@ -80,6 +85,8 @@ def _parse(line: int, content: bytes, is_last: bool, reading: Reading) -> Messag
     has_body = b"\n\n" in content or b"\n\r\n" in content
     if b"\0" * 64 in content or not mail.keys() or (is_last and (is_cut or not has_body)):
         raise reading.error("is not mail, or is damaged or cut off. Export it again.", line)
+    if _is_discarded(mail):
+        return Message("", skipped=DISCARDED)
     if body is None:
         return NOTICE
     text = _decode(body.get_payload(decode=True), body.get_content_charset(), reading)  # type: ignore[arg-type]
@@ -92,6 +99,13 @@ def _parse(line: int, content: bytes, is_last: bool, reading: Reading) -> Messag
         text = _unflowed(text, str(body.get_param("delsp")).lower() == "yes")
     name, address = _sender(mail, reading)
     return Message(own_words(text, name), name, address)
+
+
+def _is_discarded(mail: "Part") -> bool:
+    """Gmail exports its spam and trash too. Thunderbird deletes a message by setting bit 3."""
+    labels = {label.strip() for label in str(mail.get("X-Gmail-Labels", "")).split(",")}
+    is_deleted = re.fullmatch(r"\w{3}[89a-f]", str(mail.get("X-Mozilla-Status", "")))
+    return bool(is_deleted or labels & {"Spam", "Trash"})
 
 
 def _body(part: "Part") -> "Part | None":

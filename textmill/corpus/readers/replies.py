@@ -10,6 +10,13 @@ _QUOTE_CLASSES = re.compile(r"(gmail|yahoo|protonmail)_quote|moz-cite-prefix")
 _SIGNATURE_CLASSES = re.compile(r"(gmail_|moz-|AppleMail|^(x_)?)[sS]ignature")
 _DATE = re.compile(r"\d{4}|\d:\d\d")
 _MAY_START_A_QUOTE = re.compile(r"(?m)[:：>]\s*?$|^[-_]{3}|^\W?[\w ]{1,20}:")
+_WROTE = re.compile(r"(?i)\b(wrote|writes|schrieb|écrit|escribió|scritto|schreef|skrev|pisze)\b")
+# Outlook's From, Sent and To in any language, of which quotequail knows seven.
+_OUTLOOK_HEADERS = re.compile(
+    r"(?m)^\w[\w ]{0,20}[:：].*@.*\n\w[\w ]{0,20}[:：](?=.*\d{4}).*\d[:.]\d\d.*\n\w[\w ]{0,20}[:：]"
+)
+# What Outlook and Gmail write for a link's target or a picture.
+_NOT_TYPED = re.compile(r"(?<=\S)<(?:https?|mailto|tel):[^<>\s]+>|\[(?:cid:|image: )[^\[\]\n]+\]")
 _WINDOW = 100  # lines; quotequail's time grows with the square of a list of "name: value" lines
 _LONGEST_HEADER = 300
 _DELIMITER = re.compile(
@@ -33,6 +40,7 @@ def _mark(tag: str, attributes: Attributes) -> str | None:
 
 
 def own_words(text: str, sender: str) -> str:
+    text = _NOT_TYPED.sub("", text.replace("\xa0", " "))
     lines = _unquoted([line.rstrip() for line in text.strip().split("\n")])
     lines = _before_earlier_mail(lines)
     lines = _before_signature(lines, sender)
@@ -59,34 +67,60 @@ def _unquoted(lines: list[str]) -> list[str]:
 def _drop_attribution(lines: list[str]) -> None:
     while lines and not lines[-1]:
         lines.pop()
-    if lines and lines[-1].endswith((":", "：")):
-        last = lines.pop()
-        if lines and not _DATE.search(last) and _DATE.search(lines[-1]):  # it was wrapped
-            lines.pop()
+    if not lines or not lines[-1].endswith((":", "：")):
+        return
+    above, last = ["", *lines[-2:]][-2:]
+    if _DATE.search(last):
+        lines.pop()
+    elif _DATE.search(above) and ("@" in above + last or _WROTE.search(last)):  # it was wrapped
+        del lines[-2:]
+    elif "@" in last or _WROTE.search(last):
+        lines.pop()
 
 
 def _before_earlier_mail(lines: list[str]) -> list[str]:
     """Outlook and forwarding append it with no marks, below a rule or its headers."""
     import quotequail
 
-    for start in range(0, len(lines), _WINDOW - 10):
+    start = 0
+    while start < len(lines):
         window = "\n".join(line[:_LONGEST_HEADER] for line in lines[start : start + _WINDOW])
+        if headers := _OUTLOOK_HEADERS.search(window):
+            lines = lines[: start + window.count("\n", 0, headers.start())]
+            window = window[: headers.start()]
         if _MAY_START_A_QUOTE.search(window) and (found := quotequail.unwrap(window)):
             own = found.get("text_top", "")
-            return lines[: start + window.count("\n", 0, window.find(own) + len(own)) + bool(own)]
+            end = window.find(own) + len(own)
+            start += window.count("\n", 0, end) + bool(own)
+            first = window[end:].lstrip().partition("\n")[0]
+            if _is_earlier_mail(found, first):
+                return lines[:start]
+            start += 1
+        else:
+            start += _WINDOW - 10
     return lines
+
+
+def _is_earlier_mail(found: dict[str, str], first_line: str) -> bool:
+    """quotequail also finds "On Monday she wrote:", and an invitation's "Date:" and "Subject:"."""
+    if found["type"] == "reply":
+        return bool(re.search(r"[\d@]", first_line))
+    return "from" in found or not re.search(r"\w: +\S", first_line)
 
 
 def _before_signature(lines: list[str], sender: str) -> list[str]:
     """A signature starts at a delimiter, at a sign-off above a name, or at the sender's name."""
     filled = [(number, line.strip()) for number, line in enumerate(lines) if line]
-    names = {sender, *sender.split()[:1]}
+    given_first = " ".join(reversed(sender.split(", ", 1)))  # Exchange writes "Quill, Ada"
+    names = {sender, given_first, *given_first.split()[:1]}
     for place, (number, line) in enumerate(filled):
         below = [text for _, text in filled[place + 1 : place + 2]]
         # "Thanks!" on the line after the greeting is the message itself.
         has_text = place > 1 or (place == 1 and not filled[0][1].endswith(","))
         signs_off = has_text and _SIGN_OFF.fullmatch(line) and all(map(_is_a_name, below))
         is_sender = place and line.lstrip("-–—~ ") in names and not any(map(ends_a_sentence, below))
+        if is_sender and below and lines[number - 1]:  # it may be one of a list of names
+            is_sender = not all(text.isalpha() for text in (lines[number - 1], line, *below))
         if _DELIMITER.fullmatch(line) or (signs_off and (below or line[-1] == ",")) or is_sender:
             return lines[:number]
     return lines
@@ -94,6 +128,10 @@ def _before_signature(lines: list[str], sender: str) -> list[str]:
 
 def _is_a_name(line: str) -> bool:
     name = re.split(r"[,|]", line.lstrip("-–—~* "))[0].split()
+    title = line.partition("|")[0].partition(",")[2].split()
+    plain_words = sum(word.isalpha() and word.islower() for word in title)
+    if plain_words > (1 if ends_a_sentence(line) else _NAME_WORDS):
+        return False  # "Also, the gutter leaks."
     if len(name) > _NAME_WORDS or not name:
         return not name
     return not ends_a_sentence(line) or all(not word[0].islower() for word in name)
