@@ -10,13 +10,16 @@ def _tags(names: str) -> frozenset[str]:
 
 _BLOCKS = _tags(
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption "
-    "figure footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary table td "
-    "th tr ul"
+    "figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary "
+    "table td th tr ul"
 )
 _UNSEEN = _tags(
-    "button footer iframe math nav noscript object rp rt script select style svg template textarea "
-    "title xml"
+    "audio button footer iframe math nav noscript object rp rt script select style svg template "
+    "textarea title video xml"
 )
+# Menus and footers by their role, and the marks for a note, a page or a heading's link.
+_UNSEEN_ROLES = _tags("navigation contentinfo doc-noteref doc-pagebreak noteref pagebreak")
+_MARKS = {"sup": "reference", "a": "headerlink"}  # by class, as MediaWiki and Sphinx write them
 _INLINE = _tags("a b em font html i img span strong u")
 _HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\n\r\f]+")
@@ -54,6 +57,7 @@ class _Paragraphs:
         self._found: list[str] = []
         self._pieces: list[str] = []
         self._unseen_depth = self._pre_depth = 0
+        self._in_highlight = False  # Pygments and GitHub write code as a bare <pre> in such a <div>
 
     def start(self, tag: str, attributes: Attributes) -> None:
         if self._unseen_depth or self._is_unseen(tag, attributes):
@@ -67,6 +71,7 @@ class _Paragraphs:
         elif tag in _BLOCKS:
             self._end_paragraph()
             self._pre_depth += tag == "pre"
+        self._in_highlight = tag == "div" and "highlight" in attributes.get("class", "").split()
 
     def end(self, tag: str) -> None:
         if self._unseen_depth:
@@ -86,9 +91,13 @@ class _Paragraphs:
     def _is_unseen(self, tag: str, attributes: Attributes) -> bool:
         if tag in _UNSEEN or (tag == "code" and self._pre_depth):
             return True
+        if tag == "pre" and self._in_highlight:
+            return True
         return bool(attributes) and bool(
             "hidden" in attributes
-            or attributes.get("role") == "navigation"
+            or attributes.get("role") in _UNSEEN_ROLES
+            or attributes.get("epub:type") in _UNSEEN_ROLES
+            or _MARKS.get(tag) in attributes.get("class", "").split()
             or _HIDING.search(attributes.get("style", ""))
         )
 

@@ -162,3 +162,43 @@ def test_a_sheet_that_repeats_itself_without_end(tmp_path):
     path = tmp_path / "a.ods"
     assert "limit of 30,000,000 cells" in refusal(write(path, samples.ods(["x"], 6000)))
     assert "more than 200 times" in refusal(write(path, samples.ods(["x" * 50], 1000)))
+
+
+def test_marks_that_are_not_prose_go(tmp_path):
+    page = """<!-- saved from url=(0014)about:internet --><html>
+    <h1>Mill<a class="headerlink" href="#mill">¶</a></h1>
+    <p>It<sup class="reference">[1]</sup> turns<a epub:type="noteref">2</a>
+    <span role="doc-pagebreak">14</span> daily.<video>Not supported</video>
+    <div class="highlight"><pre>make all</pre></div><pre>A verse</pre>
+    <div role="contentinfo">© Us</div>"""
+    assert texts(write(tmp_path / "page", page)) == ["Mill", "It turns daily.", "A verse"]
+
+
+def test_markdown_that_mentions_a_tag(tmp_path):
+    said = ["Set the <title> first.", "Pick a List<String> from the <select> menu.", "Done."]
+    content = "# Steps {#steps}\n\n> [!NOTE]\n> " + "\n\n".join(said)
+    assert texts(write(tmp_path / "a.md", content)) == ["Steps", *said]
+
+
+def test_speech_that_looks_like_subtitle_markup(tmp_path):
+    said = ["1914--1918 was war", "Go --> there", "-5 degrees"]
+    cues = [*said, "<v Ada>Hello</v>\n<v Ben><ruby>漢<rt>kan</rt></ruby></v>"]
+    content = "WEBVTT\n" + "".join(f"\n00:01.000 --> 00:02.000\n{cue}\n" for cue in cues)
+    assert texts(write(tmp_path / "a.vtt", content)) == [*said, "Hello", "漢"]
+
+
+def test_a_line_break_from_textedit(tmp_path):
+    assert texts(write(tmp_path / "a.rtf", r"{\rtf1\ansi one\uc0\u8232 two}")) == ["one", "two"]
+
+
+def test_word_page_breaks_hidden_text_and_contents(tmp_path):
+    body = """<w:sdt><w:sdtPr><w:docPartObj><w:docPartGallery w:val="Table of Contents"/>
+    </w:docPartObj></w:sdtPr><w:sdtContent><w:p><w:r><w:t>Inhalt</w:t></w:r></w:p></w:sdtContent>
+    </w:sdt><w:p><w:r><w:t>One</w:t><w:br w:type="page"/></w:r>
+    <w:r><w:rPr><w:vanish/></w:rPr><w:t>Hidden</w:t></w:r><w:r><w:ruby>
+    <w:rt><w:r><w:t>kan</w:t></w:r></w:rt><w:rubyBase><w:r><w:t>漢</w:t></w:r></w:rubyBase>
+    </w:ruby></w:r></w:p>"""
+    document = docx.Document()
+    document.element.body[:0] = list(parse_xml(f"<w:body {nsdecls('w')}>{body}</w:body>"))
+    document.save(tmp_path / "a.docx")
+    assert texts(tmp_path / "a.docx") == ["One", "漢"]

@@ -15,6 +15,11 @@ _COPIES = (
     f"{_WORD}moveFrom",
     f"{_WORD}del",
 )
+# Hidden text, and the table of contents, whose styles are named in Word's own language.
+_UNSEEN = (
+    ".//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')]]"
+    " | .//w:sdt[w:sdtPr/w:docPartObj/w:docPartGallery/@w:val='Table of Contents']"
+)
 
 
 class DocxReader(Reader):
@@ -31,7 +36,11 @@ class DocxReader(Reader):
                 size = sum(part.file_size for part in parts if part.filename.endswith(".xml"))
                 check_document_size(size, reading)
                 body = docx.Document(file).element.body
-                etree.strip_elements(body, *_COPIES)
+                etree.strip_elements(body, *_COPIES, f"{_WORD}rt")  # rt: a reading above a word
+                for element in body.xpath(_UNSEEN):
+                    element.getparent().remove(element)
+                for line_break in body.iter(f"{_WORD}br"):
+                    line_break.attrib.clear()  # python-docx reads only a plain break as one
                 paragraphs = [_text(paragraph) for paragraph in body.iter(f"{_WORD}p")]
             except (*ZIP_DAMAGE, etree.LxmlError, KeyError, AttributeError, TypeError) as error:
                 raise reading.error(

@@ -8,7 +8,7 @@ from textmill.corpus.readers.documents import document_rows, whole_document
 from textmill.corpus.readers.text_files import TextReader
 from textmill.corpus.reading import Reading, Row
 
-_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)[\s>]", re.IGNORECASE)
+_PAGE = re.compile(r"(?i)\s*(<(\?xml|!--)[^>]*>\s*)*<(!doctype html|html|head|body)[\s>]")
 
 
 class HtmlReader(TextReader):

@@ -12,6 +12,9 @@ from textmill.corpus.reading import Reading, Row
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?=[\w#])(?:.*\n){0,200}?\1 *(\n|$)")
 _PARAGRAPH = re.compile(r"^<p>(?:(?!^<p>).)*?</p>$", re.MULTILINE | re.DOTALL)
 
+_BARE_TAG = re.compile(r"<(?!(?i:br|hr|wbr|p|li|td|tr|center)>)([A-Za-z][\w-]*)>")
+_ALERT_OR_ANCHOR = re.compile(r"(?<=<blockquote>\n<p>)\[![A-Za-z]+\]\s*| \{#[\w-]+\}(?=</h\d>)")
+
 
 class MarkdownReader(TextReader):
     name = "markdown"
@@ -27,8 +30,14 @@ class MarkdownReader(TextReader):
         options = cmarkgfm.Options.CMARK_OPT_UNSAFE | cmarkgfm.Options.CMARK_OPT_FOOTNOTES
         extensions = ["table", "strikethrough", "tasklist"]
         html = cmarkgfm.markdown_to_html_with_extensions(text, options, extensions)
-        html = _PARAGRAPH.sub(_verse_in_lines, html)
+        html = _PARAGRAPH.sub(_verse_in_lines, _with_mentioned_tags(_ALERT_OR_ANCHOR.sub("", html)))
         return document_rows(html_paragraphs(html, _without_footnote_links), reading)
+
+
+def _with_mentioned_tags(html: str) -> str:
+    """A tag that nothing closes is text. A `<title>` would otherwise hide all that follows."""
+    closed = set(re.findall(r"</([\w-]+)", html.lower()))
+    return _BARE_TAG.sub(lambda tag: tag[0] if tag[1].lower() in closed else f"&lt;{tag[1]}>", html)
 
 
 def _verse_in_lines(paragraph: re.Match[str]) -> str:

@@ -24,7 +24,7 @@ class RtfReader(TextReader):
             if not self.recognises(head, reading) or bare.count("{") > bare.count("}"):
                 raise ValueError("it doesn't start and end as RTF does")
             # RTF spells an emoji as two UTF-16 halves.
-            text = well_formed(rtf_to_text(rtf))
+            text = well_formed(rtf_to_text(rtf)).replace("\u2028", "\n")  # TextEdit's line break
         except (ValueError, LookupError, TypeError, OverflowError) as error:
             raise reading.error(
                 f"is not RTF, or is damaged or cut off ({error}). Save it again."
