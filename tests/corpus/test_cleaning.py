@@ -85,3 +85,18 @@ def test_a_log_full_of_colour_is_text(tmp_path):
 
 def test_a_no_break_space_is_a_space():
     assert clean("déjà\xa0vu") == "déjà vu"
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("Fish &amp; chips aren&#39;t here", "Fish & chips aren't here"),
+        ("a &lt;p&gt;b&lt;/p&gt;<br>&amp;lt;", "a <p>b</p>\n&lt;"),
+        ("Hi<div>there</div>", "Hi\nthere"),
+        ("Hi,<ul><li><b>one</b></li></ul>", "Hi,\none"),
+        ("Why is <div>this</div> not centred?", None),
+        ("See /a?b=1&copy=2; thanks", None),
+    ],
+)
+def test_cells_from_a_help_desk(tmp_path, cell, expected):
+    assert texts(write(tmp_path / "a.csv", f'id,text\n1,"{cell}"\n')) == [expected or cell]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from html import unescape
 
 
 def _tags(names: str) -> frozenset[str]:
@@ -25,6 +26,9 @@ _HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\n\r\f]+")
 _BREAK = re.compile(r"<(?:br|BR) ?/?>\n?")
 _END_TAG = re.compile(rf"</(?i:({'|'.join(sorted(_BLOCKS | _INLINE))}))>")
+_BLOCK_AFTER_A_WORD = re.compile(rf"[\w.,;!?>]<(?i:{'|'.join(sorted(_BLOCKS))})[ >]")
+_BARE_AMPERSAND = re.compile(r"&(?![A-Za-z]\w{1,30};|#\d{1,7};|#[xX][\dA-Fa-f]{1,6};)")
+_CODE = re.compile(r"^\s*(?:\$|>>>|#include|import) |[{}]\s*$|\w\(|[\w\]] [-+:=]?= |</\w")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 
 Attributes = Mapping[str, str]
@@ -40,13 +44,24 @@ def html_paragraphs(html: str, stand_in: StandIn = lambda tag, attributes: None)
     return parser.close()
 
 
-def without_tags(text: str) -> str:
+def without_markup(text: str) -> str:
     """Help desks export their messages as HTML. A text that only mentions a tag keeps it."""
-    if end := _END_TAG.search(text):
+    if "</" in text and (end := _END_TAG.search(text)):
         is_markup = text.lstrip().startswith("<") or end[1].lower() in ("a", "p", "span")
+        is_markup = is_markup or bool(_BLOCK_AFTER_A_WORD.search(text))
         if is_markup and re.search(f"(?i)<{end[1]}[ >]", text):
             return "\n".join(html_paragraphs(text))
-    return _BREAK.sub("\n", text)
+    if "<" in text:
+        text = _BREAK.sub("\n", text)
+    # A bare "&" shows that nothing escaped this text.
+    is_escaped = "&" in text and ";" in text and not _BARE_AMPERSAND.search(text)
+    return unescape(text) if is_escaped else text
+
+
+def _is_code(text: str) -> bool:
+    """A bare <pre> may as well hold verse or a letter."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    return 3 * sum(bool(_CODE.search(line)) for line in lines) >= len(lines)
 
 
 class _Paragraphs:
@@ -104,6 +119,8 @@ class _Paragraphs:
     def _end_paragraph(self) -> None:
         text = "".join(self._pieces).strip()
         self._pieces.clear()
+        if self._pre_depth and _is_code(text):
+            return
         for paragraph in _BLANK_LINE.split(text) if text else []:
             lines = (_SPACES.sub(" ", line).strip() for line in paragraph.split("\n"))
             self._found.append("\n".join(lines))

@@ -39,7 +39,7 @@ def clean_records(reading: Reading) -> Iterator[Record]:
     required = reading.labels == "required"
     folder_label = None if reading.labels == "ignored" else reading.source.label
     for text, label, skipped in _rows(reading):
-        text = clean(text)
+        text = clean(text, reading)
         if label is not None:
             label = _clean_label(label)
         elif not reading.layout.label_column:

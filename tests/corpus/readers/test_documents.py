@@ -202,3 +202,56 @@ def test_word_page_breaks_hidden_text_and_contents(tmp_path):
     document.element.body[:0] = list(parse_xml(f"<w:body {nsdecls('w')}>{body}</w:body>"))
     document.save(tmp_path / "a.docx")
     assert texts(tmp_path / "a.docx") == ["One", "漢"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("page.html", "letter.rtf", "letter.docx", "book.epub", "letter.pdf"),
+        *("sent.mbox", "whatsapp.txt", "telegram.json"),
+    ],
+)
+def test_markup_that_a_reader_sees_stays(tmp_path, name):
+    said = ["<p>hi</p>", "Type <br> or &amp;"]
+    assert texts(write(tmp_path / name, samples.FORMATS[name](said))) == said
+
+
+@pytest.mark.parametrize("name", ["notes.md", "talk.vtt", "slack.json"])
+def test_markup_is_unescaped_once(tmp_path, name):
+    said = ["<p>hi</p>", "Type <br> or &amp;"]
+    content = samples.FORMATS[name]([f"a {escape(text)} b" for text in said])
+    assert texts(write(tmp_path / name, content)) == [f"a {text} b" for text in said]
+
+
+def test_a_sentence_that_ends_a_full_line_of_a_pdf(tmp_path):
+    first = [
+        "The carts came down from the hills with their loads",
+        "of grain, and the miller weighed each of the sacks.",
+        "He trusted nobody, as he had been cheated before by",
+        "a man who had sold him chaff for wheat.",
+    ]
+    path = write(tmp_path / "a.pdf", samples.pdf([*first, "So it went."]))
+    assert texts(path) == [" ".join(first), "So it went."]
+
+
+@pytest.mark.parametrize(
+    "code", ["def f(x):\n\n  y = x\n  return y", "p {\n  color: red;\n}", "$ make all\ndone"]
+)
+def test_bare_code_goes_and_verse_stays(code):
+    verse = "The wheel goes round;\nThe stones (both) grind;\nAnd all is flour;"
+    assert html_paragraphs(f"<pre>{code}</pre><pre>{verse}</pre>") == [verse]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n", "\n \n"])
+def test_a_blank_line_inside_a_cue(tmp_path, gap):
+    times = "00:00:01,000 --> 00:00:02,000"
+    lines = ["1", times, "Wait", "", "for me.", "", "2", times, "", "No.", "", "3", ""]
+    assert texts(write(tmp_path / "a.srt", gap.join(lines))) == ["Wait for me.", "No."]
+
+
+@pytest.mark.parametrize("declared", ["ISO-8859-1", "utf-8", "no-such"])
+def test_a_book_in_latin_1(tmp_path, declared):
+    text = "Über den Fluss führt eine schöne Brücke, und wir müssen früh hinüber."
+    page = f'<?xml version="1.0" encoding="{declared}"?><html><p>{text}</p></html>'
+    book = samples.epub(["One"], **{"OPS/part 0.xhtml": page.encode("latin-1")})
+    assert texts(write(tmp_path / "a.epub", book)) == [text]

@@ -25,6 +25,8 @@ OWN = "Hi Ben,\n\nThe roof is mended."
         "From: Ben Reed\nSent: Saturday, May 2\nTo: Ada\nSubject: Roof\n\nIs it?",
         "Von: Ben Reed\nGesendet: Samstag\nAn: Ada\n\nIs it?",
         "---------- Forwarded message ---------\nFrom: Ben\nDate: May 2\n\nIs it?",
+        "Begin forwarded message:\n\nFrom: Ben\nDate: May 2\n\nIs it?",
+        "From: Ben\n\nSent: Saturday\n\nTo: Ada\n\nIs it?",
         "-- \nAda Quill, roofer",
         "Sent from my phone",
         "Kind regards,\n\nA. Quill\nQuill & Co.\n\nThis message is confidential.",
@@ -198,3 +200,35 @@ def test_the_folders_of_apple_mail_and_thunderbird(tmp_path):
     write(tmp_path / "Inbox", START + message)
     write(tmp_path / "Inbox.msf", '// <!-- <mdb:mork:z v="1.4"/> -->\n')
     assert texts(tmp_path) == [OWN] * 3
+
+
+@pytest.mark.parametrize(
+    "trip", ["From: Leeds\nTo: York\nDate: 4 May 2026", "Date: 4 May\nFrom: Leeds\nTo: York"]
+)
+@pytest.mark.parametrize("earlier", ["", "From: ben@example.com\nTo: Ada\nDate: 2 May\n\nWhen?"])
+def test_an_itinerary_stays(trip, earlier):
+    text = f"My train:\n\n{trip}\n\nPlease meet me."
+    assert own_words(f"{text}\n\n{earlier}", "Ada").strip() == text
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "Best,\nAda\n\n{}",
+        "Ada\n{}\n\nThis message is confidential.",
+        "-- \nAda, roofer\n\n{}\nSent from my phone",
+        "Regards,\nP.S. Rao\n\n{}",
+        "{}\n\n-- \nAda",
+    ],
+)
+@pytest.mark.parametrize("postscript", ["P.S. Bring nails.", "PS: Tar\ntoo\n\np.p.s. and tea"])
+def test_a_postscript_stays(rest, postscript):
+    text = own_words(f"{OWN}\n\n{rest.format(postscript)}", "Ada Quill")
+    assert text.strip() == f"{OWN}\n\n{postscript}"
+
+
+def test_automatic_mail_is_skipped(tmp_path):
+    kinds = ["auto-replied", "Auto-Generated; by=desk", "no"]
+    box = "".join(f"{START}Auto-Submitted: {kind}\n{mail(kind)}" for kind in kinds)
+    assert texts(write(tmp_path / "a.mbox", box)) == ["no"]
+    assert skips(tmp_path) == {"notice, attachment or forwarded message": 2}

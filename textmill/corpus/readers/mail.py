@@ -87,7 +87,7 @@ def _parse(line: int, content: bytes, is_last: bool, reading: Reading) -> Messag
         raise reading.error("is not mail, or is damaged or cut off. Export it again.", line)
     if _is_discarded(mail):
         return Message("", skipped=DISCARDED)
-    if body is None:
+    if body is None or _is_automatic(mail):
         return NOTICE
     text = _decode(body.get_payload(decode=True), body.get_content_charset(), reading)  # type: ignore[arg-type]
     if text is None:
@@ -106,6 +106,11 @@ def _is_discarded(mail: "Part") -> bool:
     labels = {label.strip() for label in str(mail.get("X-Gmail-Labels", "")).split(",")}
     is_deleted = re.fullmatch(r"\w{3}[89a-f]", str(mail.get("X-Mozilla-Status", "")))
     return bool(is_deleted or labels & {"Spam", "Trash"})
+
+
+def _is_automatic(mail: "Part") -> bool:
+    """RFC 3834, as on an out-of-office reply. A person's mail may say "no"."""
+    return str(mail.get("Auto-Submitted", "")).strip().lower().startswith("auto")
 
 
 def _body(part: "Part") -> "Part | None":

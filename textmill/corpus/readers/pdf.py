@@ -9,12 +9,13 @@ from typing import Any, BinaryIO
 from textmill.corpus.readers.documents import check_document_size, document_rows
 from textmill.corpus.readers.reader import Reader
 from textmill.corpus.readers.unpacking import open_seekable
-from textmill.corpus.readers.wrapping import ends_a_sentence, is_list_item, join_lines
+from textmill.corpus.readers.wrapping import ends_a_sentence, is_list_item, join_lines, reach
 from textmill.corpus.reading import SCANNED_PAGE, Reading, Row
 
 _HYPHENATION = re.compile("[\x02\ufffe]")  # PDFium's mark for a word that was broken over lines
 _PAGE_NUMBER = re.compile(r"\W*0\W*")
 _FULL = 0.7  # of a page's long lines; letters differ in width
+_BRIMFUL = 0.97  # likewise, where a sentence ends and so a paragraph may
 
 
 class PdfReader(Reader):
@@ -100,7 +101,7 @@ def _paragraphs(pages: list[list[str]]) -> Iterator[str]:
         for line in lines:
             is_full = held and len(held[-1]) >= _FULL * width
             goes_on = is_full and (
-                line[0].islower() or (is_prose and not ends_a_sentence(held[-1]))
+                line[0].islower() or (is_prose and _was_wrapped(held[-1], line, width))
             )
             if held and (not goes_on or is_list_item(line)):
                 yield join_lines(held)
@@ -108,6 +109,12 @@ def _paragraphs(pages: list[list[str]]) -> Iterator[str]:
             held.append(line)
     if held:
         yield join_lines(held)
+
+
+def _was_wrapped(line: str, after: str, width: int) -> bool:
+    """After a sentence, only if the next word would not have fitted."""
+    last = _HYPHENATION.split(line)[-1]  # PDFium joins the lines of a broken word
+    return not ends_a_sentence(line) or reach(last, after) > _BRIMFUL * width
 
 
 def _starts_mid_sentence(line: str) -> bool:

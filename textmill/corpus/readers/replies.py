@@ -1,6 +1,7 @@
 """What one person wrote in an e-mail, without what they quoted and without their signature."""
 
 import re
+from itertools import pairwise, takewhile
 
 from textmill.corpus.keys import SIGN_OFF
 from textmill.corpus.markup import Attributes, html_paragraphs
@@ -15,6 +16,7 @@ _WROTE = re.compile(r"(?i)\b(wrote|writes|schrieb|écrit|escribió|scritto|schre
 _OUTLOOK_HEADERS = re.compile(
     r"(?m)^\w[\w ]{0,20}[:：].*@.*\n\w[\w ]{0,20}[:：](?=.*\d{4}).*\d[:.]\d\d.*\n\w[\w ]{0,20}[:：]"
 )
+_SENT = re.compile(r"(?im)^\W?(sent|gesendet|envoyé|enviados?|enviado el|verzonden) ?:")
 # What Outlook and Gmail write for a link's target or a picture.
 _NOT_TYPED = re.compile(r"(?<=\S)<(?:https?|mailto|tel):[^<>\s]+>|\[(?:cid:|image: )[^\[\]\n]+\]")
 _WINDOW = 100  # lines; quotequail's time grows with the square of a list of "name: value" lines
@@ -24,6 +26,8 @@ _DELIMITER = re.compile(
     r"|Mail|iOS|iPhone|Android)\b.{0,60}|Von meinem .{0,40} gesendet"
 )
 _SIGN_OFF = re.compile(rf"(?i:{SIGN_OFF}|love|br|lg|vg|mfg|bien à vous|un saludo)[,.!]?")
+# "P.S. Rao" is a name, so a colon or a sentence must follow.
+_POSTSCRIPT = re.compile(r"\s*(?i:(p\.? ?){1,3}s)\b(\.? ?:|\.?$|.* [a-z]|.*[!?.]$)")
 _NAME_WORDS = 5
 
 
@@ -43,7 +47,7 @@ def own_words(text: str, sender: str) -> str:
     text = _NOT_TYPED.sub("", text.replace("\xa0", " "))
     lines = _unquoted([line.rstrip() for line in text.strip().split("\n")])
     lines = _before_earlier_mail(lines)
-    lines = _before_signature(lines, sender)
+    lines = _unsigned(lines, sender)
     if width := wrap_width(lines, fewest_breaks=1):
         lines = list(unwrap(lines, width))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
@@ -92,8 +96,7 @@ def _before_earlier_mail(lines: list[str]) -> list[str]:
             own = found.get("text_top", "")
             end = window.find(own) + len(own)
             start += window.count("\n", 0, end) + bool(own)
-            first = window[end:].lstrip().partition("\n")[0]
-            if _is_earlier_mail(found, first):
+            if _is_earlier_mail(found, window[end:].lstrip()):
                 return lines[:start]
             start += 1
         else:
@@ -101,11 +104,32 @@ def _before_earlier_mail(lines: list[str]) -> list[str]:
     return lines
 
 
-def _is_earlier_mail(found: dict[str, str], first_line: str) -> bool:
-    """quotequail also finds "On Monday she wrote:", and an invitation's "Date:" and "Subject:"."""
+def _is_earlier_mail(found: dict[str, str], text: str) -> bool:
+    """quotequail also finds "On Monday she wrote:", an invitation and an itinerary."""
+    import quotequail
+
+    first_line = text.partition("\n")[0]
     if found["type"] == "reply":
         return bool(re.search(r"[\d@]", first_line))
-    return "from" in found or not re.search(r"\w: +\S", first_line)
+    if quotequail.unwrap(first_line):  # a rule, or "Begin forwarded message:"
+        return True
+    if first_line.endswith(":") or "from" not in found:  # it takes "My train:" for a header
+        return False
+    has_address = "@" in found["from"] + found.get("to", "")
+    return has_address or "subject" in found or bool(_SENT.search(text, 0, _LONGEST_HEADER))
+
+
+def _unsigned(lines: list[str], sender: str) -> list[str]:
+    """Below the signature, a P.S. stays up to a blank line, as a disclaimer may follow."""
+    starts = [number for number, line in enumerate(lines) if _POSTSCRIPT.match(line)]
+    kept: list[str] = []
+    is_signed = False
+    for start, stop in pairwise([0, *starts, len(lines)]):
+        part = [*takewhile(bool, lines[start:stop]), ""] if is_signed else lines[start:stop]
+        own = _before_signature(part, sender)
+        is_signed = is_signed or len(own) < len(part)
+        kept += own
+    return kept
 
 
 def _before_signature(lines: list[str], sender: str) -> list[str]:

@@ -10,10 +10,11 @@ from textmill.corpus.reading import Reading, Row
 
 _START = re.compile(r"\s*(WEBVTT\b|\d+ *\n[\d:,.]{9,} *--> *[\d:,.]{9,})")
 _TIME = r"((?:\d+:)?\d\d?:\d\d?)[,.](\d{1,3})"
-_TIMING = re.compile(rf"^(?:\d+ *\n)? *{_TIME} *--> *{_TIME}.*", re.MULTILINE)
+_TIMING = re.compile(rf"^(?:[ \ufeff]*\d+[ \t]*\n)? *{_TIME} *--> *{_TIME}.*", re.MULTILINE)
 _BROKEN_TIMING = re.compile(r"(?m)^(?:[\d:,.]+ *-->|\d\d?:\d\d[:.][\d:,.]* *(?:--|-?\Z))")
 _TAG = re.compile(r"<rt>[^<]*|</?[\w:.][^<>]*>|\{\\[^{}]*\}")
 _SPEAKER_DASH = re.compile(r"(?:^|\n)(?:[-–](?!\d)|>>) ?")
+_GAP = re.compile(r"\n\s*\n(?:\d+\s*\Z)?")  # a last number is that of a cue that was cut off
 _VOICE = re.compile(r"<v[ .]")
 
 
@@ -32,6 +33,8 @@ class SubtitleReader(TextReader):
             if not _TIMING.match(text, found.start()):
                 line = text.count("\n", 0, found.start()) + 1
                 raise reading.error("a cue's times are damaged or cut off. Mend the line.", line)
+        if not head.lstrip().startswith("WEBVTT"):  # where a blank line does end a cue
+            text = _GAP.sub("\n", text)
         # SubRip is WebVTT with decimal commas and no heading. Only the order of cues matters here.
         # webvtt would drop a line of speech that holds an arrow.
         text, cues = _TIMING.subn("\0", text.replace("\0", ""))

@@ -31,7 +31,7 @@ def wrap_width(lines: list[str], fewest_breaks: int = _FEWEST_BREAKS) -> int | N
     breaks = [(line, after) for line, after in pairwise(lines) if line and after]
     # The next word would not have fitted, and the sentence goes on.
     open_ended = [(line, after) for line, after in breaks if not ends_a_sentence(line)]
-    forced = [after for line, after in open_ended if _reach(line, after) > _FULL * width]
+    forced = [after for line, after in open_ended if reach(line, after) > _FULL * width]
     if len(forced) < fewest_breaks or len(forced) < 0.3 * len(breaks):
         return None
     long = sum(len(line) > 0.6 * width for line, _ in open_ended)
@@ -69,7 +69,7 @@ def _is_unspaced(character: str) -> bool:
     return "\u3000" <= character <= "\u9fff" or "\uff00" <= character <= "\uffef"
 
 
-def _reach(line: str, after: str) -> int:
+def reach(line: str, after: str) -> int:
     """How long the line would be with the next one's first word."""
     return len(line) + 1 + len(after.split(maxsplit=1)[0])
 
@@ -80,6 +80,6 @@ def _goes_on(line: str, after: str, width: int) -> bool:
         return False
     if ends_a_sentence(line):
         is_indented = len(after) - len(start) > len(line) - len(line.lstrip())
-        return _reach(line, after) > width and not is_indented
+        return reach(line, after) > width and not is_indented
     is_mid_sentence = start[0].islower() or line[-1].isalpha()
-    return _reach(line, after) > width * (_SLACK if is_mid_sentence else _FULL)
+    return reach(line, after) > width * (_SLACK if is_mid_sentence else _FULL)
