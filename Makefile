@@ -29,7 +29,7 @@ bench: setup $(BENCH_VENV)/.installed
 	@$(BIN)/python -m benchmarks --data "$(DATA)" --peers $(BENCH_VENV) $(BENCH_ARGS) $(ONLY)
 
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --no-strip-extras --extra korean --extra platforms --group dev pyproject.toml -o requirements.lock
+	$(BIN)/uv pip compile --quiet --universal --no-strip-extras --extra korean --extra platforms --extra pretrained --group dev pyproject.toml -o requirements.lock
 	PATH="$(abspath $(BIN)):$$PATH" deploy/lock-cuda.sh
 
 $(BIN)/uv:

@@ -14,7 +14,7 @@ ENV VIRTUAL_ENV=/opt/textmill UV_NO_CACHE=1
 WORKDIR /src
 COPY pyproject.toml requirements.lock ./
 # As constraints, the lock fixes every version and adds none of the development tools.
-RUN uv pip install --constraints requirements.lock -r pyproject.toml --extra platforms
+RUN uv pip install --constraints requirements.lock -r pyproject.toml --extra platforms --extra pretrained
 COPY README.md ./
 COPY textmill textmill
 RUN uv pip install --no-deps .

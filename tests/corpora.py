@@ -46,6 +46,16 @@ def reviews(count, labels=("good", "bad")):
     ]
 
 
+def tagged(count):
+    """Pairs of a text and its labels. A fifth have none."""
+    chance = random.Random(0)
+    chosen = ([mood for mood in MOODS if chance.random() < 0.4] for _ in range(count))
+    return [
+        (" ".join([sentence, *(f"It is {chance.choice(MOODS[mood])}." for mood in moods)]), moods)
+        for sentence, moods in zip(sentences(count), chosen, strict=True)
+    ]
+
+
 def write_lines(path, lines):
     path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     return path

@@ -8,12 +8,22 @@ model.generate("I want")
 from importlib import import_module
 from typing import Any
 
-__all__ = ["InputError", "TextmillError", "evaluate", "load", "pipeline", "run", "status"]
+__all__ = [
+    "InputError",
+    "TextmillError",
+    "evaluate",
+    "load",
+    "mislabels",
+    "pipeline",
+    "run",
+    "status",
+]
 
 _HOMES = {
     "run": "textmill.pipeline.local",
     "status": "textmill.pipeline.status",
     "evaluate": "textmill.pipeline.evaluating",
+    "mislabels": "textmill.pipeline.mislabelling",
     "load": "textmill.runtime.model",
     "InputError": "textmill.schemas.errors",
     "TextmillError": "textmill.schemas.errors",

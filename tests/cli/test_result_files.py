@@ -18,8 +18,8 @@ CHUNKS = st.lists(st.lists(ROWS, max_size=3), max_size=3)
 
 
 def written(path, chunks):
-    with writing(path, COLUMNS) as write:
-        write(chunks)
+    with writing(path) as write:
+        write(COLUMNS, chunks)
     return path
 
 

@@ -71,9 +71,9 @@ def test_an_old_shortfall_never_blocks_a_better_candidate():
     assert decide(costs(-0.001), shortfall=0.05).passed
 
 
-@pytest.mark.parametrize("loss", [0.005, 0.036])
-def test_a_gain_on_new_records_does_not_pay_for_a_loss_on_the_known(loss):
-    decision = decide(np.r_[costs(loss), costs(-0.8)], known=np.arange(200) < 100)
+@pytest.mark.parametrize(("loss", "deviation"), [(0.005, 0), (0.008, 0.1), (0.036, 0)])
+def test_a_gain_on_new_records_does_not_pay_for_a_loss_on_the_known(loss, deviation):
+    decision = decide(np.r_[costs(loss, deviation), costs(-0.8)], known=np.arange(200) < 100)
     assert not decision.passed
     assert "tonight.txt" in decision.reason
 

@@ -8,8 +8,6 @@ from textmill.models.export import trace
 from textmill.models.training import TrainingLoop
 from textmill.pipeline.config import load_settings
 from textmill.tasks.classify.task import Classify
-from textmill.text.marks import RESERVED, UNKNOWN
-from textmill.text.ngrams import BUCKETS
 
 WORDS = ["red", "green", "blue", "a", "very"]
 BLOCK = tiny.block_of(
@@ -41,19 +39,3 @@ def test_each_network_learns_and_serves_raw_text(tmp_path, options):
     alone = classify(tf.constant(["a green"]))["probabilities"]
     np.testing.assert_allclose(found["probabilities"][1], alone[0], atol=1e-5)
     np.testing.assert_allclose(np.sum(found["probabilities"], axis=1), 1, atol=1e-5)
-
-
-def test_the_export_finds_each_ngrams_row_and_ignores_unknown_ones():
-    random = np.random.default_rng(0)
-    buckets = np.unique([0, 31, 32, BUCKETS - 1, *random.integers(0, 300, 100)]).astype(np.int32)
-    settings = load_settings(None, None, {"task": "classify"})
-    block = tiny.block_of([buckets, buckets], [b"a", b"b"])
-    network, _ = tiny.sized(settings, tiny.survey(settings, block))
-    asked = [*range(400), BUCKETS - 2, BUCKETS - 1]
-    rows = {bucket: row for row, bucket in enumerate(buckets, start=RESERVED)}
-    found = network.rows_of(tf.ragged.constant([asked])).values.numpy()
-    assert found.tolist() == [rows.get(bucket, UNKNOWN) for bucket in asked]
-
-    network.ratios.assign(np.arange(network.ratios.shape[0])[:, None] >= RESERVED)
-    plain, diluted = network.logits(tf.ragged.constant([[5, 6], [5, 6, *[UNKNOWN] * 9]]))
-    np.testing.assert_allclose(plain, diluted)

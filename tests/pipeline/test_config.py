@@ -49,7 +49,7 @@ def test_values_mean_what_was_typed(assignment, value):
         ({"data.encoding": "hex"}, "not an encoding"),
         ({"data.drop_patterns": "("}, "not a regular expression"),
         ({"text.replace": [["(?<=a)b", ""]]}, "not an RE2 pattern"),
-        ({"model.network": "ngrams"}, "only for --task classify; use lstm or gru"),
+        ({"model.network": "ngrams"}, "only for --task classify or multilabel; use lstm or gru"),
         ({"task": "translate"}, "one of next-word, classify"),
         ({"text.tokenizer": "bytes"}, "one of word, character, whitespace, keras"),
         ({"task": "classify", "model.bidirectional": True}, "needs model.network=lstm or gru"),

@@ -1,9 +1,7 @@
-from tests.report.test_page import report_of
+from tests.report.test_page import classification_metrics, report_of
 from textmill.evaluation.label_drift import quoted
 from textmill.report.page import render
-from textmill.schemas.card import Slice
-from textmill.tasks.classify.confusion import classification_metrics
-from textmill.tasks.classify.mistakes import Mistake
+from textmill.tasks.mistakes import Mistake
 from textmill.text.redaction import HIDDEN
 
 LABELS = ["billing@example.com", "400123456"]
@@ -11,9 +9,8 @@ LABELS = ["billing@example.com", "400123456"]
 
 def test_a_label_is_shown_as_written(critic):
     report = report_of(critic)
-    data, scores = report.data, {"records": 5, "accuracy": 1}
+    data = report.data
     data.decision.metrics |= classification_metrics({label: {label: 5} for label in LABELS})
-    data.decision.slices = [Slice(feature="label", value=one, metrics=scores) for one in LABELS]
     data.corpus.labels["train"] = dict.fromkeys(LABELS, 9)
     mistake = Mistake(text="Late", label=LABELS[0], predicted=LABELS[1], probability=1)
     data.sample_outputs.by_task["mistakes"] = [mistake]

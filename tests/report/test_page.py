@@ -6,13 +6,12 @@ import pytest
 
 from tests.browser import DESKTOP, PHONE, scrolls_sideways, visiting
 from tests.report import planted
+from textmill.evaluation.f1 import f1_metrics
 from textmill.report.page import render
-from textmill.schemas.card import Slice
 from textmill.schemas.report import MappedWord, Report, ReportData
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import RunSummary
-from textmill.tasks.classify.confusion import classification_metrics
-from textmill.tasks.classify.mistakes import Mistake
+from textmill.tasks.mistakes import Mistake, Pair
 from textmill.tasks.next_word.samples import Sample
 from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
@@ -32,6 +31,11 @@ def report_of(run):
         data=ReportData.model_validate_json(home.report_data.read_bytes()),
         versions=[card],
     )
+
+
+def classification_metrics(confusion):
+    cells = {(label, answer): n for label, row in confusion.items() for answer, n in row.items()}
+    return f1_metrics(cells) | {"confusion": confusion}
 
 
 def address(report, folder):
@@ -65,7 +69,7 @@ def test_a_next_word_report(browser, writer, viewport):
 def test_a_classifier_report(browser, critic, viewport):
     metrics = critic.summary["metrics"]
     with visiting(browser, Path(critic.summary["report"]).as_uri(), viewport) as page:
-        assert sections(page) == {*COMMON, "confusion", "mistakes"}
+        assert sections(page) == {*COMMON, "routing", "classes", "confusion", "mistakes"}
         assert page.inner_text("#accuracy b") == f"{metrics['accuracy']:.1%}"
         right = [str(metrics["confusion"][label][label]) for label in ("bad", "good")]
         assert page.locator(".matrix .right").all_inner_texts() == right
@@ -88,23 +92,22 @@ def test_labels_and_text_stay_text(browser, critic, tmp_path):
     labels += [f"class {number}" for number in range(70)]
     confusion = {label: {label: 5} for label in labels} | {MARKUP: dict.fromkeys(labels[:4], 2)}
     data.decision.metrics |= classification_metrics(confusion)
-    scores = {"records": 5, "accuracy": 1}
-    data.decision.slices = [Slice(feature="label", value=one, metrics=scores) for one in labels]
     data.corpus.labels["train"] = dict.fromkeys(labels, 9)
-    data.sample_outputs.by_task["mistakes"] = [
-        Mistake(text=MARKUP, label=MARKUP, predicted=labels[1], probability=1)
-    ]
+    mistakes = [Mistake(text=MARKUP, label=MARKUP, predicted=labels[1], probability=1)]
+    pairs = [Pair(classes=labels[:2], records=2, examples=mistakes)]
+    data.sample_outputs.by_task |= {"mistakes": mistakes, "pairs": pairs}
     words = ["<script>", r"$\oops{$", "&amp;", "노래", "שיר", "गीत", "🎵", "]]>-->"]
     data.sample_outputs.word_map = [MappedWord(word=w, x=y % 2, y=y) for y, w in enumerate(words)]
     report.inputs, report.summary.reason = labels, " ".join(labels[:3]) + "\udc80"
     with visiting(browser, address(report, tmp_path), PHONE) as page:
         assert page.locator("script, img").count() == 0
-        for place in ("header", "#slices", "#confusion", "#mistakes", "#corpus"):
+        for place in ("header", "#classes", "#pairs", "#confusion", "#mistakes", "#corpus"):
             assert MARKUP in page.inner_text(place)
         assert page.locator("#embeddings svg text").all_text_contents() == words
         assert labels[1] in page.inner_text("#confusion")
         assert not re.search("[\x1b\u202e]", page.content())
         assert page.locator(".matrix .right").count() == 20
+        assert page.locator("#classes tbody th").all_inner_texts()[0] == MARKUP  # the weakest
         assert not scrolls_sideways(page)
 
 

@@ -78,10 +78,41 @@ def test_json_and_plain_output_have_an_entry_for_each_row(critic, tmp_path, way)
     good, empty, bad = json.loads(run(critic, "classify", "--input", lines, "--json", *way).stdout)[
         "predictions"
     ]
-    assert (good["label"], bad["label"], list(good)) == ("good", "bad", ["label", "probability"])
-    assert empty == {"label": None, "probability": None, "skipped": "empty"}
+    assert (good["label"], bad["label"], list(good)) == (
+        "good",
+        "bad",
+        ["label", "probability", "labels"],
+    )
+    assert empty == {"label": None, "probability": None, "labels": [], "skipped": "empty"}
     plain = f"good\t{good['probability']:.3f}\n-\tempty\nbad\t{bad['probability']:.3f}\n"
     assert run(critic, "classify", "--input", lines, *way).stdout == plain
+
+
+@each_way
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".parquet"])
+def test_rows_carry_the_other_columns_of_each_file(critic, tmp_path, way, suffix):
+    corpora.write_lines(tmp_path / "a.csv", ["id,text,label", "007,It is lovely.,old", "8,,old"])
+    corpora.write_lines(tmp_path / "b.jsonl", ['{"text": "It is awful.", "by": {"a": "b"}}'] * 2)
+    output = tmp_path / f"out{suffix}"
+    inputs = (f"--input={tmp_path / name}" for name in ("a.csv", "b.jsonl"))
+    run(critic, "classify", *inputs, "--top=2", "--explain", "--output", output, *way)
+    read = {
+        ".jsonl": read_json_lines,
+        ".csv": lambda path: list(csv.DictReader(path.read_text().splitlines())),
+        ".parquet": lambda path: pyarrow.parquet.read_table(path).to_pylist(),
+    }
+    rows = read[suffix](output)
+    names = ("id", "input_label", "by", "label")
+    assert [[row.get(name) or None for name in names] for row in rows[:3]] == [
+        ["007", "old", None, "good"],
+        ["8", "old", None, None],
+        [None, None, '{"a": "b"}', "bad"],
+    ]
+    if suffix == ".csv":
+        assert rows[0]["labels"] == "good; bad"
+    else:
+        assert [one["label"] for one in rows[0]["labels"]] == ["good", "bad"]
+        assert rows[0]["evidence"][0]["word"] == "lovely"
 
 
 def test_texts_given_as_arguments_can_be_written_too(critic, tmp_path):
@@ -157,7 +188,9 @@ def test_the_other_tasks_model_and_blank_input_are_refused(writer, critic, tmp_p
 
 def test_a_terminated_job_leaves_no_files(critic, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    monkeypatch.setattr(model.Model, "classify", lambda *_: signal.raise_signal(signal.SIGTERM))
+    monkeypatch.setattr(
+        model.Model, "classify", lambda *_, **__: signal.raise_signal(signal.SIGTERM)
+    )
     output = tmp_path / "out.csv"
     run(critic, "classify", "--input", critic.corpus, "--output", output, ON_BEAM, expect=130)
     assert list(tmp_path.iterdir()) == []

@@ -1,13 +1,13 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from textmill.tasks.classify.mistakes import confident_mistakes
 
 from tests import corpora
 from tests.report import planted
 from textmill.components.pusher import _without_dropped_text
 from textmill.runtime.model import load
 from textmill.schemas.settings import Settings
-from textmill.tasks.classify.mistakes import confident_mistakes
 from textmill.tasks.next_word.samples import quote_samples
 from textmill.text.masking import count_secrets, redact
 from textmill.text.morphemes import split_morphemes

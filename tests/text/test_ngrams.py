@@ -29,8 +29,17 @@ def test_a_texts_ngrams_are_distinct_and_its_own(texts):
 
 
 def test_every_word_and_character_run_is_there():
-    # Words: 2 + 1 runs. Characters of " ab cd ": 5 distinct singles, then 6 + 5 + 4 runs.
-    assert len(buckets("Ab cd")[0]) == 3 + 5 + 6 + 5 + 4
+    # Words: 2 + 1 runs. Characters of " ab cd ": 5 distinct singles, then 6 + 5 runs, and 2 of
+    # four inside a word. Stems: 2, and 1 pair.
+    assert len(buckets("Ab cd")[0]) == 3 + (5 + 6 + 5 + 2) + 3
+
+
+def test_near_words_pair_in_any_order_and_by_their_stems():
+    def shared(one, other):
+        return len(set(buckets(one)[0]) & set(buckets(other)[0]))
+
+    near, far = "lost 1 2 3 cards", "lost 1 2 3 1 cards"
+    assert shared(near, "card lost") == shared(far, "card lost") + 1
 
 
 def test_words_count_to_the_end_of_a_long_text():

@@ -78,7 +78,17 @@ def test_the_next_night_is_gated_and_can_be_rolled_back(task, folder):
 
 
 @each_format
-@each_task
+@pytest.mark.parametrize("task", ["classify"])
+def test_a_classifier_of_an_earlier_kind_is_followed_by_a_cold_start(task, folder):
+    write.write_corpus(task, folder, write.NIGHTS[-1] + 100)
+    job = json.loads((folder / "command.json").read_bytes())
+    summary = textmill_json(*job, "--set=data.folds=0", cwd=folder)
+    assert (summary["status"], summary["warm_start"]) == ("pushed", False)
+    assert summary["start_reason"] == "the served model is of an earlier kind"
+
+
+@each_format
+@pytest.mark.parametrize("task", ["next-word"])
 def test_a_warm_start_goes_on_from_the_stored_weights(task, folder, monkeypatch):
     monkeypatch.chdir(folder)
     write.write_corpus(task, folder, write.NIGHTS[-1] + 100)
@@ -110,6 +120,7 @@ def test_damage_is_found_without_checksums(task, folder):
 
 
 SHAPES = json.loads((FORMATS / "1-weights.json").read_bytes())  # in format 1's order
+del SHAPES["classify ngrams"]  # today's is solved, and takes over no weights
 
 
 @pytest.mark.parametrize("stored", SHAPES.values(), ids=SHAPES)

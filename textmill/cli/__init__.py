@@ -10,7 +10,18 @@ from collections.abc import Callable
 
 import typer
 
-from textmill.cli import deploy, evaluate, inputs, report, scoring, serve, training, using, versions
+from textmill.cli import (
+    deploy,
+    evaluate,
+    inputs,
+    mislabels,
+    report,
+    scoring,
+    serve,
+    training,
+    using,
+    versions,
+)
 from textmill.cli.options import with_option_groups
 from textmill.cli.output import report_failure, reporting_errors
 from textmill.workarounds.slow_imports import collect_seldom
@@ -26,7 +37,13 @@ app = typer.Typer(
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Train": [training.demo, training.run, inputs.inspect, training.recipes],
     "Use": [using.generate, using.suggest, scoring.score, scoring.classify, serve.serve],
-    "Look inside": [report.report, using.embeddings, using.neighbours, inputs.vectorize],
+    "Look inside": [
+        report.report,
+        mislabels.mislabels,
+        using.embeddings,
+        using.neighbours,
+        inputs.vectorize,
+    ],
     "Manage": [versions.status, evaluate.evaluate, versions.versions, versions.rollback],
 }
 

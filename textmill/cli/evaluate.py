@@ -15,7 +15,7 @@ from textmill.schemas.registry import TASKS
 def evaluate(
     inputs: options.Inputs,
     given: options.InputOptions,
-    label_column: Annotated[str | None, Option(help="The column that holds the label.")] = None,
+    label_column: options.LabelColumn = None,
     version: options.Version = None,
     against: Annotated[int | None, Option(help="Compare it with this version.")] = None,
     workspace: options.Workspace = options.WORKSPACE,

@@ -112,7 +112,8 @@ def _show_inspection(found: Inspection) -> None:
     show()
     rows = []
     for file in found.sources[:_LISTED]:
-        roles = dict.fromkeys(file.text_columns, " (text)") | {file.label_column or "": " (label)"}
+        roles = dict.fromkeys(file.text_columns, " (text)")
+        roles |= dict.fromkeys(file.label_columns, " (label)")
         columns = ", ".join(name and name + roles.get(name, "") for name in file.columns)
         rows.append(
             (file.name, file.format or "", file.encoding or "", f"{file.records:,}", columns)

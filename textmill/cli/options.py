@@ -37,6 +37,12 @@ def _input_option(text: str, *names: str) -> Any:
     return Option(*names, help=text, rich_help_panel="Input")
 
 
+LabelColumn = Annotated[
+    list[str] | None,
+    _input_option("The column that holds the label. Repeat it for columns of 0 and 1."),
+]
+
+
 @dataclass
 class InputOptions:
     """How to read the input. Each is the `data` setting of its name."""
@@ -80,14 +86,19 @@ class TrainingOptions(SettingsOptions):
         Literal[tuple(TASKS)] | None,  # type: ignore[valid-type]
         Option(help=f"What the model does. Default: {Settings.model_fields['task'].default}."),
     ] = None
-    label_column: Annotated[str | None, _input_option("The column that holds the label.")] = None
+    encoder: Annotated[
+        str | None,
+        Option(metavar="NAME|FOLDER", help="Add a pretrained sentence encoder to a classifier."),
+    ] = None
+    label_column: LabelColumn = None
     validation: Annotated[
         list[str] | None, _input_option("Use this input as the validation split.")
     ] = None
     test: Annotated[list[str] | None, _input_option("Use this input as the test split.")] = None
 
     def overrides(self) -> dict[str, Any]:
-        return super().overrides() | ({"task": self.task} if self.task else {})
+        given = {"task": self.task, "model.encoder": self.encoder}
+        return super().overrides() | {key: value for key, value in given.items() if value}
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:

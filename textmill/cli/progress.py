@@ -38,9 +38,8 @@ class _Watcher:
             case events.Note():
                 tell(f"  {event.text}", "dim")
             case events.Progress():
-                detail = (
-                    f"{event.done:.0%}, loss {event.loss:.3f}, {duration(event.seconds_left)} left"
-                )
+                loss = "" if event.loss is None else f"loss {event.loss:.3f}, "
+                detail = f"{event.done:.0%}, {loss}{duration(event.seconds_left)} left"
                 self._bar.update(self._task, total=1, completed=event.done, detail=detail)
                 if not messages.is_terminal and int(event.done * _PLAIN_LINES) > self._lines:
                     self._lines = int(event.done * _PLAIN_LINES)

@@ -9,13 +9,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from textmill.corpus.listing import identity
+from textmill.corpus.source import Source
 from textmill.runtime.answers import Row
 from textmill.schemas.errors import InputError
 from textmill.storage.paths import flush
 from textmill.text.display import visible
 
 Chunks = Iterable[list[Row]]
+Columns = dict[str, Any]  # as `Question.columns` gives them
 
 # Spreadsheets skip leading blanks, and East Asian ones take the full-width signs too.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff]*[-+=@－＋＝＠]")
@@ -30,7 +34,14 @@ def as_cell(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def _write_json_lines(path: Path, columns: dict[str, str], chunks: Chunks) -> None:
+def _as_csv(value: Any) -> Any:
+    """Of a list of objects, only the first field of each, such as the label."""
+    if isinstance(value, list):
+        value = "; ".join(next(iter(one.values())) for one in value)
+    return as_cell(value) if isinstance(value, str) else value
+
+
+def _write_json_lines(path: Path, columns: Columns, chunks: Chunks) -> None:
     encode = json.JSONEncoder(ensure_ascii=False).encode
     with path.open("w", encoding="utf-8") as file:
         for rows in chunks:
@@ -38,22 +49,23 @@ def _write_json_lines(path: Path, columns: dict[str, str], chunks: Chunks) -> No
             file.write(_RISKY_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", lines))
 
 
-def _write_csv(path: Path, columns: dict[str, str], chunks: Chunks) -> None:
+def _write_csv(path: Path, columns: Columns, chunks: Chunks) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerow(columns)
+        csv.writer(file).writerow(map(as_cell, columns))
         # Quoted, for the spreadsheets that also split at semicolons and tabs.
         csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(
-            [as_cell(cell) if isinstance(cell, str) else cell for cell in map(row.get, columns)]
-            for rows in chunks
-            for row in rows
+            [_as_csv(cell) for cell in map(row.get, columns)] for rows in chunks for row in rows
         )
 
 
-def _write_parquet(path: Path, columns: dict[str, str], chunks: Chunks) -> None:
+def _write_parquet(path: Path, columns: Columns, chunks: Chunks) -> None:
     import pyarrow
     import pyarrow.parquet
 
-    schema = pyarrow.schema(columns.items())
+    schema = pyarrow.schema(
+        (name, pyarrow.list_(pyarrow.struct([*kind.items()])) if isinstance(kind, dict) else kind)
+        for name, kind in columns.items()
+    )
     with path.open("wb") as file, pyarrow.parquet.ParquetWriter(file, schema) as writer:
         for rows in chunks:
             writer.write_table(pyarrow.Table.from_pylist(rows, schema))
@@ -67,8 +79,13 @@ _WRITERS = {
 }
 
 
+def refuse_as_output(output: Path | None, sources: Iterable[Source]) -> None:
+    if output and identity(str(output.expanduser())) in {identity(s.path) for s in sources}:
+        raise InputError(f"--output {output}: is also an input. Write it somewhere else.")
+
+
 @contextmanager
-def writing(path: Path, columns: dict[str, str]) -> Iterator[Callable[[Chunks], None]]:
+def writing(path: Path) -> Iterator[Callable[[Columns, Chunks], None]]:
     """A path that cannot be written is refused on entry, before the work is done."""
     if path.parts[:1] == ("gs:",):
         raise InputError("--output must be a local file. Copy it to the bucket afterwards.")
@@ -83,7 +100,7 @@ def writing(path: Path, columns: dict[str, str]) -> Iterator[Callable[[Chunks], 
     try:
         if target.exists():
             shutil.copymode(target, draft)
-        yield partial(_explained(path)(write), draft, columns)
+        yield partial(_explained(path)(write), draft)
         with _explained(path):
             flush(draft)
             draft.replace(target)

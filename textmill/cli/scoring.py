@@ -2,7 +2,7 @@
 
 import signal
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,20 +11,21 @@ from typer import Argument, Option
 
 from textmill.cli import options
 from textmill.cli.output import describe_tally, quietly, show, show_json, tell
-from textmill.cli.result_files import Chunks, writing
-from textmill.corpus.listing import identity
+from textmill.cli.result_files import Chunks, Columns, refuse_as_output, writing
+from textmill.corpus.reading import Origin
 from textmill.pipeline.config import load_settings
 from textmill.runtime.answers import (
-    CLASSIFY_ROWS,
     SCORE_ROWS,
-    Answers,
     Question,
+    Results,
     Row,
     Tally,
     answer,
+    classify_rows,
 )
 from textmill.runtime.batch import answering, sources_in_order
 from textmill.runtime.model import Model, find_version, require_action
+from textmill.runtime.predictions import least_probability
 from textmill.schemas.card import ModelCard
 from textmill.schemas.errors import InputError
 from textmill.schemas.records import Record
@@ -48,17 +49,17 @@ def score(
     as_json: options.Json = False,
 ) -> None:
     """Measure how well the model predicts the input."""
-    model, card = _find_model(workspace, version, SCORE_ROWS)
+    model, card = _find_model(workspace, version, "score")
     settings = load_settings(
         None, None, given.overrides(), {"task": card.task, "data.unit": card.unit}
     )
     tally = Tally()
     with ExitStack() as stack:
-        write = output and stack.enter_context(writing(output, SCORE_ROWS.columns))
+        write = output and stack.enter_context(writing(output))
         found = stack.enter_context(
             _answers(model, SCORE_ROWS, inputs, settings, workspace, output, beam_args)
         )
-        (write or _discard)(map(tally.add, found))
+        (write or _discard)(_columns(SCORE_ROWS, found), map(tally.add, found.answers))
         if not tally.answered:
             raise InputError("There is no text to score.")
     metrics = tally.metrics()
@@ -74,6 +75,13 @@ def classify(
     paths: Annotated[
         list[str] | None, Option("--input", help="Classify every record of this input.")
     ] = None,
+    top: Annotated[
+        int | None, Option(min=1, help="List this many of the likeliest labels.")
+    ] = None,
+    precision: Annotated[
+        float | None, Option(help="Answer only so as to be right this often, such as 0.95.")
+    ] = None,
+    explain: Annotated[bool, Option("--explain", help="Give the words that weighed most.")] = False,
     output: Output = None,
     beam_args: options.BeamArgs = None,
     version: options.Version = None,
@@ -83,35 +91,38 @@ def classify(
     """Label texts. An empty row keeps its place, with no label."""
     if bool(texts) == bool(paths):
         raise InputError("Give either texts to classify or --input PATH.")
-    model, card = _find_model(workspace, version, CLASSIFY_ROWS)
-    tally, listed = Tally(), {}
+    model, card = _find_model(workspace, version, "classify")
+    if least_probability(card, precision) > 1:
+        tell(f"The held-out records cannot vouch for a precision of {precision}.", "yellow")
+    question = classify_rows(card, top, precision, explain)
+    tally, listed = Tally(card.task_spec.several_labels and not top), {}
     with ExitStack() as stack:
-        write = output and stack.enter_context(writing(output, CLASSIFY_ROWS.columns))
+        write = output and stack.enter_context(writing(output))
         if paths:
             settings = load_settings(None, None, given.overrides(), {"task": card.task})
             found = stack.enter_context(
-                _answers(model, CLASSIFY_ROWS, paths, settings, workspace, output, beam_args)
+                _answers(model, question, paths, settings, workspace, output, beam_args)
             )
         else:
             with quietly():
-                records = ((None, _record(text)) for text in texts or [])
-                found = list(answer(Model(model), CLASSIFY_ROWS, records))
-        chunks = map(tally.add, found)
+                records = ((_record(text), Origin()) for text in texts or [])
+                found = Results.of(answer(Model(model), question, records))
+        chunks = map(tally.add, found.answers)
         if write:
-            write(chunks)
+            write(_columns(question, found), chunks)
         elif as_json:
-            listed["predictions"] = [_prediction(row) for rows in chunks for row in rows]
+            listed["predictions"] = [_prediction(row, question) for rows in chunks for row in rows]
         else:
-            _print_labels(chunks)
+            _print_labels(chunks, question)
     if as_json:
         return show_json(listed | {"labels": tally.labels} | _account(tally, output))
     return _tell_account(tally, output)
 
 
-def _find_model(workspace: str, version: int | None, question: Question) -> tuple[Path, ModelCard]:
+def _find_model(workspace: str, version: int | None, action: str) -> tuple[Path, ModelCard]:
     """The version's folder and card. Loading it is left to whoever does the work."""
     path = find_version(workspace, version)
-    require_action(card := read_card(path), question.action)
+    require_action(card := read_card(path), action)
     return path, card
 
 
@@ -129,35 +140,49 @@ def _answers(
     workspace: str,
     output: Path | None,
     beam_args: list[str] | None,
-) -> Iterator[Iterable[Answers]]:
+) -> Iterator[Results]:
     with quietly(), ExitStack() as stack:
         # A scheduler's SIGTERM acts as Ctrl-C, so that no scratch files are left behind.
         usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
         stack.callback(signal.signal, signal.SIGTERM, usual)
         sources = sources_in_order(inputs, settings, workspace)
-        if output and identity(str(output.expanduser())) in {identity(s.path) for s in sources}:
-            raise InputError(f"--output {output}: is also an input. Write it somewhere else.")
+        refuse_as_output(output, sources)
         model = stack.enter_context(local_copy(model))
         yield stack.enter_context(
             answering(model, question, sources, settings, beam_args or [], bool(output))
         )
 
 
-def _discard(chunks: Chunks) -> None:
+def _columns(question: Question, found: Results) -> Columns:
+    return question.columns | dict.fromkeys(found.carried, "string")
+
+
+def _discard(columns: Columns, chunks: Chunks) -> None:
     deque(chunks, maxlen=0)
 
 
-def _prediction(row: Row) -> Row:
-    reason = {"skipped": row["skipped"]} if row["skipped"] else {}
-    return {"label": row["label"], "probability": row["probability"], **reason}
+def _prediction(row: Row, question: Question) -> Row:
+    own = {name: row[name] for name in question.answer_columns}
+    if row["skipped"]:
+        return own | {"labels": [], "skipped": row["skipped"]}
+    given = [{"label": row["label"], "probability": row["probability"]}] if row["label"] else []
+    return own | {"labels": own.get("labels", given)}
 
 
-def _print_labels(chunks: Chunks) -> None:
+def _print_labels(chunks: Chunks, question: Question) -> None:
+    def cells(found: Row) -> Iterator[str]:
+        if "skipped" in found:
+            yield from ("-", found["skipped"])
+        elif not found["label"]:
+            yield "unsure" if found.get("unsure") else "-"
+        for one in found["labels"]:
+            yield from (one["label"], f"{one['probability']:.3f}")
+        if found.get("evidence"):
+            yield " ".join(one["word"] for one in found["evidence"])
+
     def line(row: Row) -> str:
-        first, second = (
-            ("-", row["skipped"]) if row["skipped"] else (row["label"], f"{row['probability']:.3f}")
-        )
-        return first.replace("\t", r"\t").replace("\n", r"\n") + f"\t{second}\n"
+        own = cells(_prediction(row, question))
+        return "\t".join(cell.replace("\t", r"\t").replace("\n", r"\n") for cell in own) + "\n"
 
     for rows in chunks:
         print(visible("".join(map(line, rows))), end="")

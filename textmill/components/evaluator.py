@@ -22,7 +22,7 @@ AGAINST_TRIVIAL = "against_trivial"
 
 
 def evaluator(examples: BaseChannel, model: BaseChannel, settings: Settings) -> Evaluator:
-    slicing = [features.SOURCE, features.LENGTH] + [features.LABEL] * settings.task_spec.labelled
+    slicing = [features.SOURCE, features.LENGTH]
     metric = tfma.MetricConfig(
         class_name=TextMetrics.__name__, module=__name__, config=json.dumps({"task": settings.task})
     )

@@ -30,6 +30,7 @@ from textmill.tasks.candidate import read_training
 from textmill.text.redaction import redact_name
 from textmill.workspace.damage import checksums
 from textmill.workspace.layout import Workspace
+from textmill.workspace.ledger_files import copy_encodings
 from textmill.workspace.versions import Versions
 
 
@@ -85,6 +86,7 @@ def pusher(
             profile_of(statistics).save(home.ledger(card.version))
             if out_of_fold := OutOfFold.load(to_path(model.uri)):
                 out_of_fold.without_text().save(home.ledger(card.version))
+            copy_encodings(to_path(model.uri), home.ledger(card.version))
             live = versions.push(candidate, card, check=Model)
             versions.prune(chosen.keep.versions)
         pushed_model.set_string_custom_property("pushed_destination", str(live))

@@ -34,6 +34,7 @@ from textmill.workspace.damage import set_aside_damaged
 from textmill.workspace.formats import readable_cards
 from textmill.workspace.last_run import rollback_hold
 from textmill.workspace.layout import Workspace
+from textmill.workspace.ledger_files import copy_encodings
 from textmill.workspace.versions import Versions
 
 _BASELINE = "baseline.json"
@@ -81,6 +82,7 @@ def served_model(
         (earlier or today).save(copy)
         if out_of_fold := OutOfFold.load(folder):
             out_of_fold.save(copy)
+        copy_encodings(folder, copy)
         if home.start_cold.exists():
             why_cold = home.start_cold.read_text(encoding="utf-8")
 

@@ -53,6 +53,7 @@ def run_fn(arguments: FnArgs) -> None:
     kind, task = network_class(settings), load_task(settings.task)
     vocabulary = read_vocabulary(arguments.transform_graph_path, settings)
     data = kind.survey(settings, vocabulary, Dataset(arguments.train_files, kind.block_ids))
+    data.encodings.load(served)
     try:
         with _working_folders(baseline) as (checkpoints, curves):
             training, held_out = fit(
@@ -71,6 +72,7 @@ def run_fn(arguments: FnArgs) -> None:
         raise
     folder = to_path(arguments.serving_model_dir).parent
     write_training(folder, training)
+    data.encodings.save(folder)
     if baseline.folds and held_out:
         OutOfFold(held_out.keys, task.out_of_fold(data, held_out)).save(folder)
 

@@ -45,11 +45,12 @@ def preprocessing_fn(inputs: dict[str, tf.RaggedTensor], custom_config: dict) ->
     """Each input and output is [packs, (values)]."""
     settings, packs = Settings.model_validate(custom_config), inputs[features.TEXT]
     keys, records = inputs[features.KEY].values, inputs[features.RECORD].values
-    by_record = network_class(settings).features(
+    kind = network_class(settings)
+    by_record = kind.features(
         packs.values, settings, lambda texts: _token_ids(texts, records, records == keys, settings)
     )
     return {
-        **{name: inputs[name] for name in (features.KEY, features.LABEL)},
+        **{name: inputs[name] for name in kind.raw_features},
         **{name: ragged.merge(packs, tf.cast(rows, tf.int64)) for name, rows in by_record.items()},
         features.COUNTS: packs.with_values(by_record[features.IDS].row_lengths()),
     }

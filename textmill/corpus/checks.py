@@ -14,7 +14,7 @@ _MOST_STRAYS, _MOST_STRAY_SHARE = 3, 0.1  # more than both are no typing errors
 
 def check_corpus(corpus: Corpus, settings: Settings) -> None:
     if settings.task_spec.labelled and any([*corpus.labels.values(), corpus.strays]):
-        _check_labels(corpus)
+        _check_labels(corpus, settings)
     _check_size(corpus, settings)
 
 
@@ -39,14 +39,15 @@ def _check_size(corpus: Corpus, settings: Settings) -> None:
     )
 
 
-def _check_labels(corpus: Corpus) -> None:
+def _check_labels(corpus: Corpus, settings: Settings) -> None:
     known = corpus.labels["train"]
     if (count := len(known) + len(corpus.stray_labels["train"])) > limits.CLASSES:
         raise InputError(
             f"There are {count:,} different labels, and the limit is {limits.CLASSES:,}. "
             "Check that --label-column names the right column."
         )
-    refuse_joined_labels([*known, *corpus.stray_labels["train"]])
+    if not settings.task_spec.several_labels:
+        refuse_joined_labels([*known, *corpus.stray_labels["train"]])
     if len(known) < 2:
         found = f"Only the label {next(iter(known))!r} is" if known else "No label is"
         raise InputError(

@@ -6,7 +6,6 @@ import unicodedata
 import re2
 
 from textmill.corpus.markup import without_markup
-from textmill.corpus.reading import Reading
 
 # The bytes that start a UTF-8 sequence, for each code page that it may have been read as. Where
 # they are everyday letters, only those for European scripts, punctuation and emoji count.
@@ -38,19 +37,14 @@ _GARBLED = re2.compile("|".join(["Ã ", *map(_utf8_read_as, _LEADS)]).encode())
 _ODD_CHARACTER = re.compile(f"[{_ODD}]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Thai to Khmer
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
-# Their readers give the text as it is shown, so a tag in it is one that the author spelt out.
-_RENDERED = frozenset(
-    {"html", "markdown", "rtf", "docx", "epub", "pdf", "subtitles"}
-    | {"mail", "slack", "telegram", "whatsapp"}
-)
 
 
-def clean(text: str, reading: Reading | None = None) -> str:
+def clean(text: str, rendered: bool = False) -> str:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\x1b" in text:
         text = _TERMINAL_CODE.sub("", text)
-    if ("<" in text or "&" in text) and not (reading and reading.layout.format in _RENDERED):
+    if ("<" in text or "&" in text) and not rendered:
         text = without_markup(text)
     if not text.isascii():
         text = unicodedata.normalize("NFC", _repaired(text) if _SUSPECT.search(text) else text)

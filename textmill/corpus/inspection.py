@@ -4,7 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from textmill.corpus.archives import files_in
-from textmill.corpus.labels import label_key, merge_spellings, refuse_joined_labels
+from textmill.corpus.labels import (
+    count_each,
+    label_key,
+    labels_in,
+    merge_spellings,
+    refuse_joined_labels,
+)
 from textmill.corpus.reading import Reading
 from textmill.corpus.records import clean_records
 from textmill.corpus.source import Source
@@ -24,19 +30,20 @@ def inspect(sources: Sequence[Source], settings: Settings) -> Inspection:
         tally.add_file(Reading(source, settings, "required" if labelled else "if obvious"))
         for source in files_in(sources, settings)
     ]
-    if labelled:
+    if labelled and not settings.task_spec.several_labels:
         refuse_joined_labels(tally.labels)
     skipped: Counter[str] = Counter()
     splits: Counter[Split] = Counter()
     for file in files:
         skipped.update(file.skipped)
         splits[file.split] += file.records
+    labels = merge_spellings(count_each(tally.labels))
     return Inspection(
         files=len(files),
         records=splits.total(),
         skipped=dict(skipped.most_common()),
         sample=tally.sample,
-        labels={} if tally.too_many_labels else dict(sorted(merge_spellings(tally.labels).items())),
+        labels={} if tally.too_many_labels else dict(sorted(labels.items())),
         authors=dict(tally.authors.most_common()),
         splits=splits,
         encodings=Counter(file.encoding for file in files if file.encoding),
@@ -70,7 +77,7 @@ class _Tally:
             self.words[len(text.split()) if len(text) <= _SLICE else _count_words(text)] += 1
             if label is not None and not self.too_many_labels:
                 if label not in self.labels:
-                    self._add_class(label, reading)
+                    self._add_classes(label, reading)
                 self.labels[label] += 1
         if reading.authors:
             self.authors.update(reading.authors)
@@ -84,8 +91,8 @@ class _Tally:
             **reading.layout.model_dump(),
         )
 
-    def _add_class(self, label: str, reading: Reading) -> None:
-        self.classes.add(label_key(label))
+    def _add_classes(self, label: str, reading: Reading) -> None:
+        self.classes.update(map(label_key, labels_in(label)))
         self.too_many_labels = len(self.classes) > limits.CLASSES
         if self.too_many_labels and reading.labels == "required":
             raise reading.error(

@@ -45,6 +45,12 @@ def record_id(text: str) -> int:
     return digest(" ".join(text.casefold().split()))
 
 
+def key_and_id(text: str, settings: Settings) -> tuple[int, int]:
+    """What it shares with its near-copies, and with its exact ones."""
+    own, common = record_id(text), gist(text, settings)
+    return own if common == text else record_id(common), own
+
+
 def gist(text: str, settings: Settings) -> str:
     """The text as the model sees it, less its numbers, links, greeting and signature.
 

@@ -1,18 +1,47 @@
-"""Labels that differ only in how they were typed are one class."""
+"""Labels that differ only in how they were typed are one class.
+
+A record with any number of labels has them as one string, so that it travels like any other.
+"""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from textmill.corpus.cleaning import clean
 from textmill.schemas.errors import InputError
 
 # 007 and 1.10 stay as they are, since they may be codes and versions.
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)\.0+|-?\d(\.\d+)?e[+-]\d\d")
-_SEPARATOR = re.compile(r" ?[,;|] ?")
+SEPARATOR = re.compile(r" ?[,;|\n] ?")
+_SET = "\uffff"  # a noncharacter, before each of a set's labels
+
+
+def as_set(labels: Iterable[str]) -> str:
+    return _SET + _SET.join(sorted(set(labels)))
+
+
+def is_set(label: str) -> bool:
+    return label.startswith(_SET)
+
+
+def labels_in(label: str) -> list[str]:
+    """Those of a set, or the one."""
+    return [one for one in label.split(_SET) if one]
+
+
+def written(label: str) -> str:
+    return ", ".join(labels_in(label)) or "no label"
+
+
+def count_each(counts: Mapping[str, int]) -> Counter[str]:
+    """From the records of each label or set, those of each label."""
+    each = Counter[str]()
+    for label, count in counts.items():
+        each.update(dict.fromkeys(labels_in(label), count))
+    return each
 
 
 @lru_cache(maxsize=4096)
@@ -39,15 +68,22 @@ def merge_spellings(counts: Mapping[str, int]) -> Counter[str]:
 def spelled_as(classes: Collection[str]) -> Callable[[str], str]:
     """From a label to its class's own spelling, which another day's input may not share."""
     names = {label_key(name): name for name in classes}
-    return lambda label: label if label in classes else names.get(label_key(label), label)
+
+    @cache
+    def respelled(label: str) -> str:
+        if is_set(label):
+            return as_set(map(respelled, labels_in(label)))
+        return label if label in classes else names.get(label_key(label), label)
+
+    return respelled
 
 
 def refuse_joined_labels(labels: Iterable[str]) -> None:
     """`billing;refund` is a list if its parts are labels too. `Arts, crafts` is one label."""
     keys = {label_key(label): label for label in sorted(labels)}
     for key, label in keys.items():
-        if len(parts := set(_SEPARATOR.split(key))) > 1 and parts <= keys.keys():
+        if len(parts := set(SEPARATOR.split(key))) > 1 and parts <= keys.keys():
             raise InputError(
                 f"The label {label!r} is a list of labels, and a classifier takes one for each "
-                "record. Keep one, or name another column with --label-column."
+                "record. Use --task multilabel, or name another column with --label-column."
             )

@@ -37,6 +37,16 @@ class NotTextError(InputError):
 
 
 @dataclass
+class Origin:
+    """Where a record stands, as far as its format tells."""
+
+    file: str | None = None
+    line: int | None = None
+    cells: dict[str, str] = field(default_factory=dict)
+    """The other columns of its row."""
+
+
+@dataclass
 class Reading:
     """One pass over one source."""
 
@@ -47,6 +57,10 @@ class Reading:
     """Filled in as the file is read."""
     authors: Counter[str] = field(default_factory=Counter)
     """Messages by author, likewise."""
+    rendered: bool = False
+    """Whether the rows are free of markup already."""
+    origin: Origin | None = None
+    """If given, a reader keeps it at the row that it yields."""
 
     @property
     def unit(self) -> Unit:

@@ -7,8 +7,15 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from textmill.corpus.keys import gist, record_id
-from textmill.corpus.labels import class_names, label_key, merge_spellings
+from textmill.corpus.keys import key_and_id, record_id
+from textmill.corpus.labels import (
+    as_set,
+    count_each,
+    labels_in,
+    merge_spellings,
+    spelled_as,
+    written,
+)
 from textmill.corpus.passages import PASSAGE_CHARACTERS, passages
 from textmill.corpus.records import read_records
 from textmill.corpus.source import Source
@@ -47,10 +54,10 @@ def read_entries(source: Source, settings: Settings, skipped: Counter[str]) -> I
         is_cut = not labelled and PASSAGE_CHARACTERS < len(record.text) <= _BOOK
         cut_from = record_id(record.text) if is_cut else 0
         for text in [record.text] if labelled else passages(record.text):
-            own, common = record_id(text), gist(text, settings)
-            key = own if common == text else record_id(common)
             label = (record.label or "") if labelled else ""
-            yield Entry(key, own, text, label, source.name, source.split, cut_from)
+            yield Entry(
+                *key_and_id(text, settings), text, label, source.name, source.split, cut_from
+            )
 
 
 def count_labels(entries: Iterable[Entry]) -> Counter[str]:
@@ -66,7 +73,7 @@ class Division:
     splits: dict[Split, list[Entry]] = field(default_factory=lambda: {s: [] for s in SPLITS})
     left_out: list[Entry] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
-    strays: list[Entry] = field(default_factory=list)
+    strays: list[tuple[Split, str]] = field(default_factory=list)  # labels of no class
     conflicts: list[list[Entry]] = field(default_factory=list)
 
     def leave_out(self, entries: Sequence[Entry], reason: str) -> None:
@@ -83,15 +90,19 @@ class Division:
             records={split: len(entries) for split, entries in self.splits.items()},
             skipped=self.skipped,
             labels={
-                split: Counter(entry.label for entry in entries if entry.label)
+                split: count_each(Counter(entry.label for entry in entries))
                 for split, entries in self.splits.items()
             },
-            stray_labels={s: Counter(e.label for e in self.strays if e.given == s) for s in SPLITS},
+            stray_labels={
+                s: Counter(label for at, label in self.strays if at == s) for s in SPLITS
+            },
             folds=self.folds,
             folded=len(self.folded()),
             conflicts=len(self.conflicts),
             conflict_examples=[
-                Conflict(text=quote(copies[0].text), labels=sorted({c.label for c in copies}))
+                Conflict(
+                    text=quote(copies[0].text), labels=sorted({written(c.label) for c in copies})
+                )
                 for copies in self.conflicts[:SHOWN_CONFLICTS]
             ],
         )
@@ -105,7 +116,7 @@ class Splitter:
     drop_duplicates: bool
     folds: int | None = 0  # None leaves it to the corpus's size
     classes: frozenset[str] | None = None
-    spellings: Mapping[str, str] = field(default_factory=dict)  # the commonest, by `label_key`
+    spellings: frozenset[str] = frozenset()  # the commonest of each label
 
     @classmethod
     def of(cls, sources: Sequence[Source], settings: Settings) -> "Splitter":
@@ -125,22 +136,18 @@ class Splitter:
 
     def knowing(self, labels: Mapping[str, int]) -> "Splitter":
         """Given `count_labels` of the whole input."""
-        labels = merge_spellings(labels)
+        records, labels = sum(labels.values()), merge_spellings(count_each(labels))
         classes = frozenset(label for label, n in labels.items() if n >= _FEWEST_OF_A_CLASS)
         folds = self.folds
         if folds is None:
-            folds = _FOLDS if sum(labels.values()) <= CROSS_VALIDATED else 0
-        chosen = replace(self, folds=folds, classes=classes, spellings=class_names(labels))
+            folds = _FOLDS if records <= CROSS_VALIDATED else 0
+        chosen = replace(self, folds=folds, classes=classes, spellings=frozenset(labels))
         return replace(chosen, validation_share=0, test_share=0) if folds else chosen
 
     def divide(self, entries: Iterable[Entry]) -> Division:
         """Every near-copy of a record must be among `entries`."""
         division = Division(self.folds or 0)
-        usable: list[Entry] = []
-        for entry in sorted(map(self._respelled, entries)):
-            stray = entry.label and self.classes is not None and entry.label not in self.classes
-            (division.strays if stray else usable).append(entry)
-        division.leave_out(division.strays, "label of no class")
+        usable = sorted(self._in_classes(entries, division))
         for _, group in groupby(usable, attrgetter("key")):
             family = list(group)
             by_text = [list(copies) for _, copies in groupby(family, attrgetter("id"))]
@@ -153,9 +160,20 @@ class Splitter:
                 self._place(by_text, division)
         return division
 
-    def _respelled(self, entry: Entry) -> Entry:
-        label = entry.label and self.spellings.get(label_key(entry.label), entry.label)
-        return entry if label == entry.label else entry._replace(label=label)
+    def _in_classes(self, entries: Iterable[Entry], division: Division) -> Iterator[Entry]:
+        """With each label in its class's spelling, and without those of no class."""
+        respelled = spelled_as(self.spellings)
+        for entry in entries:
+            if not entry.label or self.classes is None:
+                yield entry
+                continue
+            own = labels_in(label := respelled(entry.label))
+            known = [one for one in own if one in self.classes]
+            division.strays += [(entry.given, one) for one in own if one not in known]
+            if own and not known:
+                division.leave_out([entry], "label of no class")
+            else:
+                yield entry._replace(label=label if known == own else as_set(known))
 
     def _place(self, by_text: list[list[Entry]], division: Division) -> None:
         """Put one key's records on one side."""

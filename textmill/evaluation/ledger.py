@@ -4,24 +4,21 @@ A ledger stays in the workspace, beside the serving directory: a short text can 
 its hash, and versions get copied to other machines.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
 from textmill.corpus.keys import digest
+from textmill.corpus.labels import labels_in
 from textmill.corpus.splitting import Division
 from textmill.schemas.records import SPLITS, Split
-from textmill.workspace.ledger_files import UNKNOWN_LABEL, read_shard, write_arrays
+from textmill.workspace.ledger_files import DAMAGE, UNKNOWN_LABEL, read_shard, write_arrays
 
 _LEAST_SHARE = 0.1  # of the new records, for a file to be suspected
-
-DAMAGE = (BadZipFile, EOFError, KeyError, ValueError)
-"""What reading a cut-off or overwritten file raises."""
 
 
 def lesson(label: str, text: str) -> int:
@@ -40,7 +37,7 @@ def look_up(
 
 
 class Ledger(NamedTuple):
-    """All but `taught` have a row for each record of the input."""
+    """All but `taught` have a row for each record of the input, or for each of its labels."""
 
     keys: np.ndarray
     ids: np.ndarray
@@ -52,11 +49,16 @@ class Ledger(NamedTuple):
     @classmethod
     def of(cls, division: Division) -> "Ledger":
         parts, name = [*(division.splits[s] for s in SPLITS), division.left_out], cache(digest)
-        rows = [(e.key, e.id, name(e.label), name(e.source)) for part in parts for e in part]
-        keys, ids, labels, sources = np.array(rows, np.int64).reshape(-1, 4).T
-        splits = np.repeat(np.arange(len(parts), dtype=np.int8), [*map(len, parts)])
+        hashes = cache(lambda label: [*map(digest, labels_in(label) or [label])])
+        rows = [
+            (entry.key, entry.id, label, name(entry.source), place)
+            for place, part in enumerate(parts)
+            for entry in part
+            for label in hashes(entry.label)
+        ]
+        keys, ids, labels, sources, splits = np.array(rows, np.int64).reshape(-1, 5).T
         taught = np.array([*{lesson(e.label, e.text) for e in parts[0]}], np.int64)
-        return cls(keys, ids, labels, sources, splits, taught)
+        return cls(keys, ids, labels, sources, splits.astype(np.int8), taught)
 
     @classmethod
     def load(cls, folder: Path) -> "Ledger | None":
@@ -116,3 +118,11 @@ class Ledger(NamedTuple):
         same = np.isin(keys ^ labels, self.keys ^ self.labels)  # one key may have had several
         then = look_up(keys, self.keys, self.labels, UNKNOWN_LABEL)
         return np.where(same | (then == UNKNOWN_LABEL), labels, then)
+
+    def label_sets(self, keys: np.ndarray) -> dict[int, list[set[int]]]:
+        """For each of these keys that it has, the labels of each of that key's texts."""
+        rows = np.isin(self.keys, keys)
+        found: dict[int, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+        for key, text, label in np.stack([self.keys, self.ids, self.labels], 1)[rows].tolist():
+            found[key][text].add(label)
+        return {key: list(texts.values()) for key, texts in found.items()}

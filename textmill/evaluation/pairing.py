@@ -1,12 +1,12 @@
 """Scores the candidate and the served model on the records that neither has trained on."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from textmill.corpus.keys import digest
-from textmill.corpus.labels import spelled_as
+from textmill.corpus.labels import as_set, is_set, labels_in, spelled_as
 from textmill.corpus.packs import Pack
 from textmill.evaluation.ledger import Ledger
 from textmill.evaluation.predictor import Outputs, Predictor, joined, take
@@ -49,18 +49,29 @@ def pair(
             old.append(served(pack.keys, pack.texts))
     if not keys:
         return None
-    names = {digest(label): label for label in served.classes}
-    then = earlier.labels_then(np.array(keys), np.array([*map(digest, labels)])).tolist()
-    respelled = spelled_as(served.classes)
-    labels = [names.get(was) or respelled(today) for was, today in zip(then, labels, strict=True)]
     folded = [
         one.out_of_fold and np.isin(keys, one.out_of_fold.keys).any() for one in (candidate, served)
     ]
     return Paired(
         joined(new),
         joined(old),
-        labels=np.array(labels, object),
+        labels=np.array(_labels_then(keys, labels, earlier, served.classes), object),
         sources=np.array(sources, object),
         known=np.isin(keys, earlier.keys),
         handicapped=bool(folded[0] and not folded[1]),
     )
+
+
+def _labels_then(
+    keys: list[int], labels: list[str], earlier: Ledger, classes: Collection[str]
+) -> list[str]:
+    """As the served model's corpus had them, and for new records in its spelling."""
+    names, labels = {digest(label): label for label in classes}, [*map(spelled_as(classes), labels)]
+    if not is_set(labels[0]):
+        then = earlier.labels_then(np.array(keys), np.array([*map(digest, labels)])).tolist()
+        return [names.get(was, today) for was, today in zip(then, labels, strict=True)]
+    sets = earlier.label_sets(np.array(keys))
+    for row, (key, today) in enumerate(zip(keys, labels, strict=True)):
+        if key in sets and {*map(digest, labels_in(today))} not in sets[key]:
+            labels[row] = as_set(names[was] for was in sets[key][0] if was in names)
+    return labels

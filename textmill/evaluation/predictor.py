@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import tensorflow as tf
 
-from textmill.evaluation.ledger import DAMAGE, look_up
-from textmill.workspace.ledger_files import read_arrays, write_arrays
+from textmill.evaluation.ledger import look_up
+from textmill.schemas.card import Classes
+from textmill.workspace.ledger_files import DAMAGE, read_arrays, write_arrays
 
 Outputs = dict[str, np.ndarray]
 """A signature's outputs, with a row for each record."""
@@ -43,15 +44,14 @@ class OutOfFold(NamedTuple):
         write_arrays(folder / _FILE, {"keys": self.keys, **self.outputs})
 
     def without_text(self) -> "OutOfFold":
-        numbers = {name: one for name, one in self.outputs.items() if one.dtype.kind in "fi"}
+        numbers = {name: one for name, one in self.outputs.items() if one.dtype.kind in "bfi"}
         return OutOfFold(self.keys, numbers)
 
 
 class Predictor(NamedTuple):
     model: Any
     signature: str
-    classes: dict[str, int]
-    """In the order of its outputs, with their training records."""
+    classes: Classes
     out_of_fold: OutOfFold | None = None
 
     def __call__(self, keys: list[int], texts: list[str]) -> Outputs:

@@ -1,10 +1,12 @@
 """The gate's rules, apart from the measuring."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 import numpy as np
 
+from textmill.corpus.labels import labels_in
 from textmill.evaluation.comparison import Estimate
 from textmill.evaluation.label_drift import quoted
 from textmill.evaluation.pairing import Paired
@@ -25,7 +27,7 @@ _FEWEST_RECORDS = 10  # to tell anything from
 # does a fold's model from one that had all the records.
 _WIDE = 8  # tolerances
 # New records on which the candidate gains this much are another kind of text, such as a log.
-# The tolerance is not for paying for those.
+# The known records must lose nothing to those.
 _UNLIKE_GAIN = 0.3
 _NAMED = 3
 
@@ -69,12 +71,14 @@ def check_all(
     # An edited record looks new, though the served model has all but seen it.
     if only_added or not checks:
         checks += check(paired.take(~paired.known), gated[:1], "new")
-    if (
-        checks and checks[0].strict
-    ):  # losses are carried forward, so that many small ones cannot pass in a row
-        unlike = any(one.part == "new" and -one.excess > _UNLIKE_GAIN for one in checks)
-        checks[0].allowed = max(0.0, checks[0].allowed - shortfall - unlike * tolerance)
-    slices = [*_slices("class", known.labels), *_slices("file", known.sources)]
+    # Losses are carried forward, so that many small ones cannot pass in a row.
+    if checks and checks[0].strict:
+        checks[0].allowed = max(0.0, checks[0].allowed - shortfall)
+        is_relative = gated[0].scale is None
+        if is_relative and any(one.part == "new" and -one.excess > _UNLIKE_GAIN for one in checks):
+            checks[0].allowed = 0
+    classes, files = [*map(labels_in, known.labels)], [[name] for name in known.sources]
+    slices = [*_slices("class", classes), *_slices("file", files)]
     for part, name, rows in slices:
         found = check(known.take(rows), gated[:1], part, name, len(slices))
         checks += [one for one in found if not one.passed]
@@ -82,11 +86,16 @@ def check_all(
 
 
 def _slices(
-    part: Literal["class", "file"], values: np.ndarray
+    part: Literal["class", "file"], groups: Sequence[Sequence[str]]
 ) -> Iterator[tuple[Literal["class", "file"], str, np.ndarray]]:
-    names, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    for place in np.flatnonzero((counts >= _FEWEST_RECORDS) & (counts < len(values))):
-        yield part, names[place], np.flatnonzero(places == place)
+    """`groups` has, for each record, the slices that it is in."""
+    rows = defaultdict(list)
+    for row, names in enumerate(groups):
+        for name in names:
+            rows[name].append(row)
+    for name, own in sorted(rows.items()):
+        if _FEWEST_RECORDS <= len(own) < len(groups):
+            yield part, name, np.array(own)
 
 
 def judge(

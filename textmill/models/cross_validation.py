@@ -11,7 +11,7 @@ from textmill.models.training import TrainingLoop
 from textmill.schemas.settings import Settings
 
 
-def _in_fold(keys: np.ndarray, fold: int, folds: int, wanted: bool) -> np.ndarray:
+def in_fold(keys: np.ndarray, fold: int, folds: int, wanted: bool) -> np.ndarray:
     """By key, so that a record keeps its fold from night to night, among its near-copies."""
     return (keys % folds == fold) == wanted
 
@@ -22,14 +22,13 @@ def cross_validate(settings: Settings, data: TrainingData, folds: int, checkpoin
     parts = []
     for fold in range(folds):
         own, others = (
-            Subset(data.dataset, partial(_in_fold, fold=fold, folds=folds, wanted=wanted))
+            Subset(data.dataset, partial(in_fold, fold=fold, folds=folds, wanted=wanted))
             for wanted in (True, False)
         )
         if not all(any(some.blocks()) for some in (own, others)):
             continue
-        part = kind.survey_part(settings, data, others)
         with policy.strategy().scope():
-            network = kind(settings, architecture, schedule, policy, part)
+            network = kind(settings, architecture, schedule, policy, data)
         targets = sum(map(network.count_targets, others.blocks()))
         path, stage = f"{checkpoints}/fold-{fold}", (fold, folds + 1)
         TrainingLoop(network, schedule, others.blocks, targets, None, path, stage=stage).run()

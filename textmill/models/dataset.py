@@ -1,7 +1,7 @@
 """Streams Transform's output in blocks, so that memory is level however large the corpus is."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import tensorflow as tf
@@ -20,6 +20,7 @@ class Block:
     keys: np.ndarray
     labels: np.ndarray
     prefixes: np.ndarray  # [ids, width]; the width is 0 unless the network reads windows
+    texts: np.ndarray = field(default_factory=lambda: np.zeros(0, object))  # for an encoder
 
     @classmethod
     def of(cls, packs: Sequence[dict[str, np.ndarray]]) -> "Block":
@@ -31,6 +32,7 @@ class Block:
             keys=joined[features.KEY],
             labels=joined[features.LABEL],
             prefixes=prefixes.reshape(len(ids), len(prefixes) // max(len(ids), 1)),
+            texts=joined[features.TEXT],
         )
 
     def take(self, records: np.ndarray) -> "Block":
@@ -46,12 +48,13 @@ class Block:
             self.prefixes[positions]
             if self.prefixes.size
             else np.zeros((len(positions), 0), np.int32),
+            self.texts[records] if len(self.texts) else self.texts,
         )
 
 
 def _parse(example: tf.Tensor) -> dict[str, tf.Tensor]:
     kinds = dict.fromkeys([features.IDS, features.COUNTS, features.PREFIXES], tf.int64)
-    kinds |= {features.KEY: tf.int64, features.LABEL: tf.string}
+    kinds |= {features.KEY: tf.int64, features.LABEL: tf.string, features.TEXT: tf.string}
     # Transform stores a ragged tensor's values under this suffix.
     wanted = {n: tf.io.RaggedFeature(kind, f"{n}$ragged_values") for n, kind in kinds.items()}
     pack = tf.io.parse_single_example(example, wanted)
@@ -96,6 +99,14 @@ class Dataset:
             size += len(pack[features.IDS]) + len(pack[features.PREFIXES])
         if packs:
             yield Block.of(packs), True
+
+
+class InMemory(Dataset):
+    def __init__(self, *blocks: Block) -> None:
+        self._blocks = blocks
+
+    def blocks(self, seed: int = 0) -> Iterator[Block]:
+        return iter(self._blocks)
 
 
 class Subset(Dataset):

@@ -30,8 +30,8 @@ def export(network: Network, data: TrainingData, signatures: Signatures, path: s
     root.tokens = tf.Variable(data.tokens, trainable=False)
     if vocabulary.tokens:  # hashed n-grams need none
         root.spellings, root.lookup = vocabulary.spelling_variable, vocabulary.table
-    for signature in signatures.values():
-        for name, module in signature.modules.items():
+    for modules in (network.modules(), *(signature.modules for signature in signatures.values())):
+        for name, module in modules.items():
             setattr(root, name, module)
     functions = {name: trace(signature) for name, signature in signatures.items()}
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)

@@ -1,21 +1,16 @@
 """From Transform's tensors to an exported model: size a network, train it, write it out."""
 
-import gc
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Any
 
 import keras
-import numpy as np
 
-from textmill.models.cross_validation import cross_validate
-from textmill.models.curves import curve_writer
 from textmill.models.dataset import Dataset
-from textmill.models.device import PORTABLE, training_policy
 from textmill.models.export import Signatures, export
+from textmill.models.learning import Plan
 from textmill.models.network import HeldOut, TrainingData, network_class
-from textmill.models.training import TrainingLoop
 from textmill.models.warm_start import WarmStart
-from textmill.schemas import events
 from textmill.schemas.card import Training
 from textmill.schemas.errors import RejectedError
 from textmill.schemas.settings import Settings
@@ -41,7 +36,6 @@ def fit(
     With `folds`, the held-out scores are those of cross-validation.
     """
     keras.utils.set_random_seed(settings.training.seed)
-    kind, train = network_class(settings), data.dataset
     if not data.tokens:
         raise RejectedError(
             f"No word is in {settings.text.min_count} or more training records, so "
@@ -51,58 +45,24 @@ def fit(
     if isinstance(start, WarmStart):
         if data.classes != start.served.classes:
             start = "the classes changed"
+        elif not network_class(settings).can_start_from(start.served):
+            start = "the served model is of an earlier kind"
         elif outgrown := start.outgrown(data.tokens, data.targets):
             start = f"the corpus has outgrown {outgrown}"
     warm = start if isinstance(start, WarmStart) else None
-    architecture, schedule = kind.size(settings, data)
-    schedule, blocks = warm.plan(train, schedule) if warm else (schedule, train.blocks)
-    if warm:
-        architecture = warm.served.architecture
-    policy = training_policy(settings)
-    with policy.strategy().scope():
-        network = kind(settings, architecture, schedule, policy, data)
-    if warm:
-        warm.copy_weights(network, data.tokens)
-
-    parameters = sum(int(np.prod(weight.shape)) for weight in network.trainable_weights)
     reason = "text was only added" if warm else str(start)
-    events.note(
-        f"Training {parameters:,} parameters on the {policy.describe()} ({policy.dtype}), "
-        f"{'from the served model' if warm else 'from scratch'}: {reason}."
-    )
-    scored = None
-    if folds:
-        events.note(f"Cross-validating in {folds} folds first, since no record is held out.")
-        scored = cross_validate(settings, data, folds, checkpoint_path)
-    sample = validation.sample(kind.validation_ids)
-    held_out = sample and network.usable(sample)
-    epoch_targets = sum(network.count_targets(block) for block in blocks(0))
-    # A warm start's last weights know the new text best, which old validation text cannot show.
-    reached = TrainingLoop(
-        network,
-        schedule,
-        blocks,
-        epoch_targets,
-        held_out,
-        checkpoint_path,
-        keep_best=not warm,
-        stage=(folds, folds + 1),
-    ).run(curve_writer(tensorboard_path))
-
-    gc.collect()  # the optimizer's moments hang in reference cycles, and the export needs room
-    served = network
-    if policy != PORTABLE:
-        served = kind(settings, architecture, schedule, PORTABLE, data)
-        served.set_weights(network.get_weights())
-    if held_out:
-        scored = served.score(held_out, schedule)
-    export(served, data, signatures(served, data, scored), export_path)
+    plan = Plan(settings, data, validation, warm, reason, folds, checkpoint_path, tensorboard_path)
+    learn = resolve_name(settings.network_spec.learner)
+    network, schedule, device, epoch_targets, reached, scored = learn(plan)
+    export(network, data, signatures(network, data, scored), export_path)
     training = Training(
-        architecture=architecture,
+        architecture=network.architecture,
         schedule=schedule,
-        device=policy.describe(),
+        device=device,
         vocabulary_size=RESERVED + len(data.tokens),
-        parameters=parameters,
+        parameters=network.parameters,
+        libraries=list(network.libraries),
+        targets=data.targets,
         weights=list(network.named_weights()),
         classes=data.classes,
         class_records=data.counts.tolist() if data.classes else [],

@@ -29,7 +29,10 @@ def in_pieces(
 
 
 def in_length_groups(
-    function: Callable[[tf.RaggedTensor], tf.Tensor], rows: tf.RaggedTensor, columns: int
+    function: Callable[[tf.RaggedTensor], tf.Tensor],
+    rows: tf.RaggedTensor,
+    columns: int,
+    tokens: int = _GROUP_TOKENS,
 ) -> tf.Tensor:
     """`function(rows)`, computed on groups of rows of similar length: [rows, columns]."""
     lengths = tf.cast(rows.row_lengths(), tf.int32)
@@ -37,7 +40,7 @@ def in_length_groups(
     results = in_pieces(
         lambda start, stop: function(tf.gather(rows, order[start:stop])),
         tf.size(order),
-        lambda start: 1 + _GROUP_TOKENS // (1 + lengths[order[start]]),
+        lambda start: 1 + tokens // (1 + lengths[order[start]]),
         columns,
     )
     return tf.gather(results, tf.math.invert_permutation(order))

@@ -1,6 +1,5 @@
 """What a network must provide, from the features that it reads to its loss."""
 
-import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
@@ -12,8 +11,10 @@ import tensorflow as tf
 
 from textmill.models.dataset import Block, Dataset
 from textmill.models.device import DevicePolicy
+from textmill.models.encodings import Encodings
 from textmill.models.lstm import FastLSTM
-from textmill.schemas.card import Architecture, Schedule
+from textmill.schemas import features
+from textmill.schemas.card import Architecture, Schedule, Training
 from textmill.schemas.settings import Settings
 from textmill.text.marks import UNKNOWN
 from textmill.text.vocabulary import Vocabulary
@@ -56,6 +57,7 @@ class TrainingData:
     classes: list[str] = field(default_factory=list)
     counts: np.ndarray = field(default_factory=lambda: np.zeros(0))
     """How often each id, or each class, is a target."""
+    encodings: Encodings = field(default_factory=Encodings)
 
 
 class HeldOut(NamedTuple):
@@ -81,6 +83,10 @@ class Network(keras.Layer):
     """The size of the sample that training is validated on."""
     batch_spec: dict[str, tf.TensorSpec] | None = None
     """Given, the step is traced once. Without it, for each shape until the sizes are learned."""
+    raw_features: tuple[str, ...] = (features.KEY, features.LABEL)
+    """What Transform passes on as it is."""
+    libraries: tuple[str, ...] = ()
+    """Modules whose ops its graph holds, beside TensorFlow's own."""
 
     @classmethod
     def features(
@@ -94,9 +100,9 @@ class Network(keras.Layer):
         raise NotImplementedError
 
     @classmethod
-    def survey_part(cls, settings: Settings, whole: TrainingData, part: Dataset) -> TrainingData:
-        """For a fold of cross-validation, whose outputs must line up with those of the whole."""
-        return dataclasses.replace(whole, dataset=part)
+    def can_start_from(cls, served: Training) -> bool:
+        """Given that its settings are the same."""
+        return True
 
     @classmethod
     def defaults(cls, settings: Settings, data: TrainingData) -> dict[str, Any]:
@@ -130,6 +136,14 @@ class Network(keras.Layer):
     def build_weights(self, data: TrainingData, schedule: Schedule) -> None:
         """Each weight and layer needs a name of its own, by which a warm start finds it."""
         raise NotImplementedError
+
+    @property
+    def parameters(self) -> int:
+        return sum(int(np.prod(weight.shape)) for weight in self.trainable_weights)
+
+    def modules(self) -> dict[str, tf.Module]:
+        """What its graph uses that is no Keras weight."""
+        return {}
 
     def named_weights(self) -> dict[str, keras.Variable]:
         return {weight.path: weight for weight in self.trainable_weights}

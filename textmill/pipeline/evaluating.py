@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from textmill.corpus.labels import spelled_as
+from textmill.corpus.labels import count_each, spelled_as
 from textmill.corpus.splitting import Entry, read_entries
 from textmill.evaluation.ledger import Ledger
 from textmill.pipeline.config import load_settings
@@ -53,7 +53,7 @@ def evaluate(
     first = scorers[0]
     if not first.labels:
         raise InputError("There is no record to evaluate on. `textmill inspect` shows why.")
-    if first.unknown_labels().total() == len(first.labels):
+    if first.unknown_labels().total() == (count_each(Counter(first.labels)).total() or None):
         raise InputError(
             f"No label of the input is a class of version {card.version}. Name the column that "
             "holds them with --label-column."
@@ -91,8 +91,8 @@ class _Scorer:
                 self._columns[name].append(column)
 
     def unknown_labels(self) -> Counter[str]:
-        known = {"", *self.card.training.classes}
-        return Counter(label for label in self.labels if label not in known)
+        counts, known = count_each(Counter(self.labels)), set(self.card.training.classes)
+        return Counter({label: n for label, n in counts.items() if label not in known})
 
     def scored(self) -> Scored:
         trained_on = None

@@ -33,6 +33,7 @@ from textmill.storage.paths import write_atomically
 from textmill.workspace.damage import set_aside_damaged
 from textmill.workspace.history import record_end, record_start
 from textmill.workspace.housekeeping import clear_traces, make_room
+from textmill.workspace.last_input import record_input
 from textmill.workspace.last_run import known_outcome
 from textmill.workspace.layout import Workspace, refuse_wildcards
 from textmill.workspace.lock import locked
@@ -122,6 +123,7 @@ def _run(
         lock.enter_context(locked(home))
         lock.enter_context(in_memory.staged(job.workspace, table))
         record_start(home)
+        record_input(home, job, from_files=table is None)
         if purge:
             write_atomically(home.start_cold, "a purge keeps nothing of an earlier model")
         log = home.logs / f"run-{datetime.now():%Y%m%d-%H%M%S}.log"

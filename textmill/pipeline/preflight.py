@@ -7,6 +7,7 @@ from textmill.corpus.checks import check_corpus
 from textmill.corpus.source import Source
 from textmill.corpus.splitting import Splitter, count_labels, read_entries
 from textmill.schemas.settings import Settings
+from textmill.text.encoder_files import find_encoder
 from textmill.text.morphemes import analyser
 
 # A larger corpus is left to ExampleGen, which makes the same checks across Beam's workers.
@@ -16,6 +17,8 @@ _MOST_RECORDS, _MOST_CHARACTERS = 500_000, 100_000_000
 def check_input(sources: Sequence[Source], settings: Settings) -> None:
     if settings.text.morphemes:
         analyser()
+    if settings.model.encoder:
+        find_encoder(settings.model.encoder)
     skipped: Counter[str] = Counter()
     entries, characters = [], 0
     for source in sources:

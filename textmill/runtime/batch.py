@@ -11,7 +11,7 @@ from textmill.corpus.listing import list_files
 from textmill.corpus.parts import split_source
 from textmill.corpus.readers import tfds
 from textmill.corpus.source import Source
-from textmill.runtime.answers import Answers, Question, answer_share
+from textmill.runtime.answers import Question, Results, answer_share
 from textmill.runtime.model import Model
 from textmill.schemas.settings import Settings
 
@@ -54,11 +54,11 @@ def answering(
     settings: Settings,
     beam_args: Sequence[str],
     keep_text: bool,
-) -> AbstractContextManager[Iterable[Answers]]:
+) -> AbstractContextManager[Results]:
     """All the work is done on entry, so bad input is reported before any result is shown."""
     if not beam_args and sum(source.size for source in sources) < SHARE_BYTES:
         files = files_in(sources, settings)
-        return nullcontext(list(answer_share(Model(version), question, files, settings)))  # type: ignore[arg-type]
+        return nullcontext(Results.of(answer_share(Model(version), question, files, settings)))  # type: ignore[arg-type]
     from textmill.runtime.beam_job import run_job
 
     return run_job(version, question, shares(sources, settings), settings, beam_args, keep_text)

@@ -9,6 +9,7 @@ import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from apache_beam.options.pipeline_options import GoogleCloudOptions
 
 from textmill.corpus.archives import files_in
 from textmill.corpus.source import Source
-from textmill.runtime.answers import Answers, Question, answer_share
+from textmill.runtime.answers import Answers, Question, Results, answer_share
 from textmill.runtime.beam_options import LOCAL_RUNNER, validate
 from textmill.runtime.model import Model
 from textmill.schemas.errors import InputError
@@ -37,15 +38,18 @@ class _AnswerShares(beam.DoFn):
         store = filesystem(self._scratch)
         draft = f"{self._scratch}/draft-{uuid.uuid4().hex}"  # a runner may try a share twice
         files: Any = files_in(share, self._settings)
+        carried: dict[str, None] = {}
         try:
             with store.open(draft, "wb") as file:
                 for answers in answer_share(self._model(), self._question, files, self._settings):
                     for row in [] if self._keep_text else answers.rows:
                         del row["text"]
+                    carried |= dict.fromkeys(answers.carried)
                     file.write(json.dumps(answers).encode() + b"\n")
         except InputError as error:  # as data too, since a worker's exception loses its type
             store.pipe(f"{self._scratch}/error-{number:09}", json.dumps(str(error)).encode())
             raise
+        store.pipe(f"{self._scratch}/carried-{number}", json.dumps([*carried]).encode())
         store.mv(draft, f"{self._scratch}/answers-{number}")
 
     def _model(self) -> Model:
@@ -64,7 +68,7 @@ def run_job(
     settings: Settings,
     beam_args: Sequence[str],
     keep_text: bool,
-) -> Iterator[Iterator[Answers]]:
+) -> Iterator[Results]:
     options = [LOCAL_RUNNER, *beam_args]
     validate(options)
     pipeline = beam.Pipeline(argv=options)
@@ -85,7 +89,8 @@ def run_job(
             if errors := sorted(store.glob(f"{scratch}/error-*")):
                 raise InputError(json.loads(store.cat_file(errors[0]))) from None
             raise
-        yield _read_answers(scratch, len(shares))
+        carried = (json.loads(store.cat_file(f"{scratch}/carried-{n}")) for n in range(len(shares)))
+        yield Results(_read_answers(scratch, len(shares)), [*dict.fromkeys(chain(*carried))])
 
 
 @contextmanager

@@ -4,7 +4,8 @@ import random
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +14,8 @@ import numpy as np
 
 from textmill.corpus.passages import passages
 from textmill.runtime.compiled import compile_generate, compiling_pays
+from textmill.runtime.evidence import evidence
+from textmill.runtime.predictions import Prediction, least_probability, predictions
 from textmill.runtime.scores import score_metrics
 from textmill.schemas import limits
 from textmill.schemas.card import CARD_PATH, ModelCard
@@ -22,6 +25,7 @@ from textmill.schemas.registry import tasks_where
 from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
 from textmill.storage.paths import local_copy
 from textmill.text.batching import batches
+from textmill.text.encoder_files import missing_extra
 from textmill.text.morphemes import split_morphemes
 from textmill.workarounds.slow_imports import import_tensorflow
 from textmill.workspace.damage import damaged, verify
@@ -34,11 +38,6 @@ _SAMPLES_AT_ONCE = 100
 
 class Suggestion(NamedTuple):
     word: str
-    probability: float
-
-
-class Prediction(NamedTuple):
-    label: str
     probability: float
 
 
@@ -88,6 +87,11 @@ class Model:
         import_tensorflow()  # after the card, so that a mistake is reported at once
         import tensorflow as tf
 
+        try:
+            for library in self.card.training.libraries:
+                import_module(library)
+        except ImportError:
+            raise missing_extra(f"Version {self.card.version} has an encoder, which") from None
         # One small step after another gains nothing from a GPU.
         with local_copy(path) as folder, tf.device("CPU"):
             try:
@@ -190,15 +194,33 @@ class Model:
             for name in calls[0]
         }
 
-    def classify(self, texts: str | Iterable[str]) -> list[Prediction]:
+    def classify(
+        self,
+        texts: str | Iterable[str],
+        *,
+        top: int | None = None,
+        precision: float | None = None,
+        explain: bool = False,
+    ) -> list[Prediction]:
         """Each text's label, in order. A rare class need not be the likeliest to be chosen."""
         require_action(self.card, "classify")
-        predictions, places = [], {label: n for n, label in enumerate(self.card.training.classes)}
+        _require(top is None or top >= 1, "top must be 1 or more.")
+        least, found = least_probability(self.card, precision), list[Prediction]()
         for batch in batches(_one_or_many(texts)):
-            found = self.call_on_texts("serving_default", batch)
-            rows = zip(map(bytes.decode, found["label"]), found["probabilities"], strict=True)
-            predictions += [Prediction(label, float(row[places[label]])) for label, row in rows]
-        return predictions
+            outputs = self.call_on_texts("serving_default", batch)
+            found += predictions(outputs, self.card.training.classes, top, least)
+            for text, one in zip(batch, found[-len(batch) :], strict=True) if explain else ():
+                one.evidence = (
+                    evidence(text, partial(self._log_odds, one.label)) if one.label else []
+                )
+        return found
+
+    def _log_odds(self, label: str, texts: list[str]) -> np.ndarray:
+        shares = self.call_on_texts("serving_default", texts)["probabilities"].astype(float)
+        own = shares[:, place := self.card.training.classes.index(label)]
+        # Near 1 a probability has few digits left, and the other classes' still have all theirs.
+        rest = 1 - own if self.card.task_spec.several_labels else np.delete(shares, place, 1).sum(1)
+        return np.log(own.clip(1e-30)) - np.log(rest.clip(1e-30))
 
     def call_on_texts(self, signature: str, texts: Sequence[str]) -> dict[str, np.ndarray]:
         return self.call(signature, **{text_input(self.card.cleaning): [*map(self.prepare, texts)]})

@@ -4,6 +4,7 @@ A card is a record of the past, so nothing here depends on today's settings. A c
 new format version, and a migration in `workspace.formats`.
 """
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -49,6 +50,9 @@ class Schedule(BaseModel):
     momentum: float
     weight_decay: float
     softmax_samples: int
+    cost: float | None = None
+    ratio_power: float | None = None
+    """With `cost`, the regularisation of a linear model."""
 
 
 class CurvePoint(BaseModel):
@@ -61,6 +65,14 @@ class CurvePoint(BaseModel):
     validation_accuracy: float | None = None
 
 
+class Classes(dict[str, int]):
+    """A model's classes, in the order of its outputs, with their training records."""
+
+    def __init__(self, counts: Iterable[tuple[str, int]] = (), records: int = 0) -> None:
+        super().__init__(counts)
+        self.records = records  # not their sum, where a record may have several labels
+
+
 class Training(BaseModel):
     """The Trainer's account of its work."""
 
@@ -71,8 +83,12 @@ class Training(BaseModel):
     parameters: int
     weights: list[str]
     """The names of the SavedModel's `weights`, in their order."""
+    libraries: list[str] = []
+    """Modules whose ops the SavedModel holds, beside TensorFlow's own."""
     classes: list[str] = []
     class_records: list[int] = []
+    targets: int = 0
+    """Tokens or records in the training split. Format 1 doesn't say."""
     epoch_targets: int
     """Tokens to predict, or records to classify, in an epoch."""
     targets_at_cold_start: int
@@ -88,8 +104,8 @@ class Training(BaseModel):
     history: list[CurvePoint]
 
     @property
-    def records_by_class(self) -> dict[str, int]:
-        return dict(zip(self.classes, self.class_records, strict=True))
+    def records_by_class(self) -> Classes:
+        return Classes(zip(self.classes, self.class_records, strict=True), self.targets)
 
 
 class Slice(BaseModel):

@@ -41,7 +41,7 @@ class StepFinished(BaseModel):
 class Progress(BaseModel):
     kind: Literal["progress"] = "progress"
     done: float  # from 0 to 1
-    loss: float
+    loss: float | None = None
     seconds_left: float
 
 

@@ -15,6 +15,8 @@ class Layout(BaseModel):
     """The first of `text_columns`."""
     text_columns: list[str] = []
     label_column: str | None = None
+    """The first of `label_columns`."""
+    label_columns: list[str] = []
 
 
 class FileInspection(Layout):

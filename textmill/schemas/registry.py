@@ -37,6 +37,7 @@ TASKS: Registry[TaskSpec] = Registry(
     {
         "next-word": "textmill.tasks.next_word.spec:NEXT_WORD",
         "classify": "textmill.tasks.classify.spec:CLASSIFY",
+        "multilabel": "textmill.tasks.multilabel.spec:MULTILABEL",
     }
 )
 

@@ -1,12 +1,8 @@
 """Every setting of a run. `None` means that textmill fits the value to the task and corpus."""
 
-import codecs
-import re
 from collections.abc import Callable, Iterable
-from pathlib import PurePath
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Literal, Self
 
-import re2
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -25,53 +21,14 @@ from textmill.schemas.records import Unit
 from textmill.schemas.registry import TASKS, TOKENIZERS, tasks_where
 from textmill.schemas.task import NetworkSpec, TaskSpec
 from textmill.schemas.tokenizer import Tokenizer
-
-
-def _as_list(value: Any) -> list:
-    values = value if isinstance(value, list | tuple) else [value]
-    return [str(one) if isinstance(one, PurePath) else one for one in values]
-
-
-def _one_or_several(names: str | list[str]) -> str | list[str]:
-    """One name is stored the same way however it was given, since settings are hashed."""
-    return names[0] if isinstance(names, list) and len(names) == 1 else names
-
-
-def _known_encoding(name: str) -> str:
-    try:
-        "".encode(name)  # unlike lookup, this refuses codecs such as hex
-        return codecs.lookup(name).name
-    except LookupError:
-        raise ValueError(f"{name!r} is not an encoding; try utf-8, cp1252 or cp949") from None
-
-
-def _valid_pattern(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
-    return pattern
-
-
-def _valid_replacement(pair: tuple[str, str]) -> tuple[str, str]:
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        re2.compile(pair[0], options)
-    except re2.error:
-        raise ValueError(f"{pair[0]!r} is not an RE2 pattern, which has no lookaround") from None
-    return pair
-
-
-class OneOf(NamedTuple):
-    """Checks a name against a registry, which may grow after this module is loaded."""
-
-    names: Callable[[], Iterable[str]]
-
-    def __call__(self, name: str) -> str:
-        if name not in self.names():
-            raise ValueError(f"it must be one of {', '.join(self.names())}")
-        return name
+from textmill.schemas.validators import (
+    OneOf,
+    as_list,
+    known_encoding,
+    one_or_several,
+    valid_pattern,
+    valid_replacement,
+)
 
 
 def _network_names() -> Iterable[str]:
@@ -79,8 +36,8 @@ def _network_names() -> Iterable[str]:
 
 
 Share = Annotated[float, Field(ge=0, lt=1)]
-OneOrMany = BeforeValidator(_as_list)
-Pattern = Annotated[str, AfterValidator(_valid_pattern)]
+OneOrMany = BeforeValidator(as_list)
+Pattern = Annotated[str, AfterValidator(valid_pattern)]
 
 
 class Section(BaseModel):
@@ -98,13 +55,15 @@ class DataSettings(Section):
 
     unit: Unit | None = None
     """One record of a text file or document. Automatic: `file` in class folders, else by layout."""
-    text_column: Annotated[str | list[str], AfterValidator(_one_or_several)] | None = None
+    text_column: Annotated[str | list[str], AfterValidator(one_or_several)] | None = None
     """The column, key or dotted path that holds the text. Several are joined."""
-    label_column: str | None = None
-    """The column or key that holds the label."""
+    label_column: Annotated[str | list[str], AfterValidator(one_or_several)] | None = None
+    """The column or key that holds the label. For `multilabel`, several with 0 or 1 in each."""
+    label_separator: Annotated[str, Field(min_length=1)] | None = None
+    """What stands between the labels in a cell. Automatic: a comma, semicolon, bar or line end."""
     authors: Annotated[list[str], OneOrMany] = []
     """Keep only the mail and chat messages of these names, addresses or account ids."""
-    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    encoding: Annotated[str, AfterValidator(known_encoding)] | None = None
     """The encoding of every text file. Automatic: detected for each file."""
     validation: Annotated[list[str], OneOrMany] = []
     """Input to use whole as the validation split."""
@@ -125,7 +84,11 @@ class DataSettings(Section):
 
     @property
     def text_columns(self) -> list[str]:
-        return _as_list(self.text_column or [])
+        return as_list(self.text_column or [])
+
+    @property
+    def label_columns(self) -> list[str]:
+        return as_list(self.label_column or [])
 
 
 class TextSettings(Section):
@@ -139,7 +102,7 @@ class TextSettings(Section):
     """Automatic: on for classifiers and Keras tokens."""
     mask_secrets: bool = True
     """Turn e-mail and IP addresses, long numbers, passwords and keys into the unknown word."""
-    replace: list[Annotated[tuple[str, str], AfterValidator(_valid_replacement)]] = []
+    replace: list[Annotated[tuple[str, str], AfterValidator(valid_replacement)]] = []
     """Pairs of an RE2 pattern and its replacement, applied in order after lower-casing."""
     vocabulary_size: Annotated[int, Field(ge=1, le=limits.VOCABULARY_SIZE)] = 50_000
     """The most words to know. The commonest are kept."""
@@ -158,6 +121,8 @@ class ModelSettings(Section):
 
     network: Annotated[str, AfterValidator(OneOf(_network_names))] | None = None
     """Automatic: `lstm` for next words, `ngrams` to classify. The last three only classify."""
+    encoder: str | None = None
+    """A sentence encoder for `ngrams`, by its folder or its name on Hugging Face."""
     layers: Annotated[list[PositiveInt], OneOrMany, Field(min_length=1)] | None = None
     """The width of each recurrent layer."""
     embedding: PositiveInt | None = None
@@ -193,6 +158,8 @@ class TrainingSettings(Section):
     """AdamW's decay."""
     softmax_samples: NonNegativeInt | None = None
     """Words scored in each step of a sampled softmax. With 0, the softmax is full."""
+    cost: PositiveFloat | None = None
+    """The C of `ngrams`, which reads no other schedule. Automatic: chosen on held-out records."""
     patience: PositiveInt = 3
     """Stop after this many validations in a row with no gain."""
     max_steps: PositiveInt | None = None
@@ -266,6 +233,8 @@ class Settings(Section):
     @property
     def network_spec(self) -> NetworkSpec:
         named = self.task_spec.networks[self.network]
+        if self.model.encoder and named.with_encoder:
+            return named.with_encoder
         return named.bidirectional if self.model.bidirectional and named.bidirectional else named
 
     @property
@@ -306,11 +275,15 @@ class Settings(Section):
         if self.model.bidirectional and not spec.bidirectional:
             others = " or ".join(self._networks_where(lambda other: other.bidirectional))
             raise ValueError(f"model.bidirectional needs model.network={others}")
+        if self.model.encoder and (self.text.morphemes or not spec.with_encoder):
+            raise ValueError("--encoder is for a classifier of ngrams, without text.morphemes")
         if spec.needs_max_tokens and not self.text.max_tokens:
             raise ValueError(f"{chosen} needs a fixed length; set text.max_tokens")
         if not spec.uses_gpu and (self.training.device == "gpu" or self.training.gpus > 1):
             others = " or ".join(self._networks_where(lambda other: other.uses_gpu))
-            raise ValueError(f"{chosen} trains on the CPU; for a GPU, use {others}")
+            raise ValueError(
+                f"{chosen} trains on the CPU" + (others and f"; for a GPU, use {others}")
+            )
         return self
 
     @model_validator(mode="after")
@@ -319,6 +292,9 @@ class Settings(Section):
             raise ValueError("training.gpus needs training.device=gpu")
         if self.data.validation_share + self.data.test_share >= 1:
             raise ValueError("data.validation_share and data.test_share leave nothing to train on")
+        if len(self.data.label_columns) > 1 and not self.task_spec.several_labels:
+            able = tasks_where(lambda task: task.several_labels)
+            raise ValueError(f"several label columns are for --task {able}")
         if self.data.folds == 1:
             raise ValueError("data.folds must be 2 or more, or 0 to hold records out instead")
         if self.data.folds and not self.task_spec.cross_validates:

@@ -18,6 +18,10 @@ class NetworkSpec:
     """The `model` settings that change what it reads."""
     bidirectional: "NetworkSpec | None" = None
     """What `model.bidirectional` turns it into, where that is allowed."""
+    with_encoder: "NetworkSpec | None" = None
+    """What `model.encoder` turns it into, likewise."""
+    learner: str = "textmill.models.descent:descend"
+    """The function that trains it."""
     needs_max_tokens: bool = False
     uses_gpu: bool = True
 
@@ -44,6 +48,8 @@ class TaskSpec:
     """What the gate compares with the served model. It checks the first in each slice too."""
     trivial_model: str
     """Completes "The candidate beats"."""
+    several_labels: bool = False
+    """Whether a record's label is a set, as `corpus.labels` writes one."""
     cross_validates: bool = False
     """Whether a small corpus is scored out of fold, so that all of it can be trained on."""
     lowercase: bool = False

@@ -72,6 +72,7 @@ def create_app(follower: Follower, hosts: Collection[str] | None) -> FastAPI:
         about = {
             "version": servable.version,
             "task": card.task,
+            "actions": card.task_spec.actions,
             "noun": card.task_spec.noun,
             "classes": card.training.classes,
             "parameters": card.training.parameters,

@@ -13,12 +13,10 @@ from textmill.evaluation.pairing import Paired
 from textmill.evaluation.predictor import Outputs, Predictor
 from textmill.models.export import Signatures
 from textmill.models.network import HeldOut, TrainingData
+from textmill.schemas.card import Classes
 from textmill.schemas.registry import TASKS
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Comparison
-
-Classes = Mapping[str, int]
-"""A model's classes, in the order of its outputs, with their training records."""
 
 
 class Task(ABC):

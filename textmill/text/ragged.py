@@ -18,6 +18,12 @@ def of_lengths(values: tf.Tensor, lengths: tf.Tensor) -> tf.RaggedTensor:
     return tf.RaggedTensor.from_row_lengths(values, tf.cast(lengths, tf.int64), validate=False)
 
 
+def column(rows: tf.RaggedTensor, value: int) -> tf.RaggedTensor:
+    """As many rows, each with that value alone."""
+    count = rows.nrows()
+    return cut(tf.fill([count], tf.constant(value, rows.dtype)), tf.range(count + 1))
+
+
 def of_positions(values: tf.Tensor, positions: tf.Tensor, bounds: tf.Tensor) -> tf.RaggedTensor:
     """Each value has a position, and a row holds those from one bound up to the next."""
     return cut(values, tf.searchsorted(positions, bounds, "left", tf.int64))

@@ -21,7 +21,7 @@ def _apply(rules: Iterable[Rule], text: tf.Tensor) -> tf.Tensor:
     return text
 
 
-def _split_on_spaces(text: tf.Tensor) -> tf.RaggedTensor:
+def split_on_spaces(text: tf.Tensor) -> tf.RaggedTensor:
     places, pieces, shape = tf.raw_ops.StringSplit(input=text, delimiter=" ", skip_empty=True)
     return ragged.of_positions(pieces, places[:, 0], tf.range(shape[0] + 1))
 
@@ -30,11 +30,11 @@ def split(cleaned: tf.Tensor, tokenizer: Tokenizer) -> tf.RaggedTensor:
     text = _apply(tokenizer.rules, cleaned)
     if tokenizer.by_character:
         return tf.strings.unicode_split(text, "UTF-8")
-    chunks = _split_on_spaces(text)
+    chunks = split_on_spaces(text)
     if not tokenizer.chunk_rules:
         return chunks
     distinct, positions = tf.unique(chunks.values)
-    pieces = _split_on_spaces(_apply(tokenizer.chunk_rules, distinct))
+    pieces = split_on_spaces(_apply(tokenizer.chunk_rules, distinct))
     return ragged.merge(chunks, tf.gather(pieces, positions))
 
 

@@ -32,6 +32,7 @@ class Workspace:
         self.tensorboard = self.path / "tensorboard"
         self.report_data = self.path / "report-facts.json"  # of the latest report
         self.last_run = self.path / "last-run.json"
+        self.last_input = self.path / "last-input.json"
         self.status = self.path / "status.json"
         self.latest_ledger = self.ledgers / "latest"  # of the input that was read last
         self.start_cold = self.path / "start-cold"  # why the next candidate must, while it exists

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from textmill.schemas.records import SPLITS
 
 Arrays = dict[str, np.ndarray]
 UNKNOWN_LABEL = 0
+ENCODINGS = "encodings.npz"
+
+DAMAGE = (BadZipFile, EOFError, KeyError, ValueError)
+"""What reading a cut-off or overwritten file raises."""
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
@@ -23,6 +28,11 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
 def read_arrays(path: Path) -> Arrays:
     with path.open("rb") as file, np.load(file) as arrays:
         return dict(arrays)
+
+
+def copy_encodings(source: Path, target: Path) -> None:
+    if (source / ENCODINGS).exists():
+        (target / ENCODINGS).write_bytes((source / ENCODINGS).read_bytes())
 
 
 def read_shard(path: Path) -> Arrays:

@@ -19,8 +19,8 @@ def test_calibration_undoes_overconfidence():
 
 def test_a_few_right_answers_do_not_give_certainty():
     logits = np.array([[0.0, 1.0]] * 8)
-    scale = calibrate(logits, np.ones(8, int), np.ones(2)).scale
-    assert softmax(logits[0] * scale)[1] == pytest.approx(0.9, 0.01)
+    scale, shifts, _ = calibrate(logits, np.ones(8, int), np.ones(2))
+    assert softmax(logits[0] * scale + shifts)[1] == pytest.approx(0.9, 0.01)
 
 
 def test_a_rare_class_gets_a_lower_threshold_and_true_probabilities():

@@ -1,16 +1,21 @@
 """A typed value from JSON, Excel, Parquet or TFDS as the text that its author sees."""
 
 import datetime
+import json
 import math
 import re
+from collections.abc import Mapping
 from typing import Any
 
+from textmill.corpus.labels import SEPARATOR, as_set
 from textmill.corpus.reading import Reading
 
 LIST_STARTS = ("[", "(", "{")
 _ITEM = r"""'[^']*'|"[^"]*"|-?\d[\d.]*"""
 # As JSON, Python and NumPy write a list into a cell. `[urgent]` is a label.
 _WRITTEN_LIST = re.compile(rf"[\[({{] ?(?:(?>{_ITEM}),?\s*)*[\])}}]")
+_FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "y", "x"], True)
+_FLAGS |= dict.fromkeys(["0", "0.0", "false", "no", "n", ""], False)
 
 
 class UnreadableCellError(Exception):
@@ -23,7 +28,11 @@ class UnreadableCellError(Exception):
 
 
 class _SeveralLabelsError(UnreadableCellError):
-    advice = "A classifier takes one label for each record, so keep one."
+    advice = "A classifier takes one label for each record: use --task multilabel, or keep one."
+
+
+class _NoFlagError(UnreadableCellError):
+    advice = "Name the column of labels, or each column of 0 and 1, with --label-column."
 
 
 def as_text(value: Any) -> str:
@@ -53,6 +62,8 @@ def as_label(value: Any, reading: Reading) -> str | None:
     if isinstance(value, str) and value.startswith(LIST_STARTS) and _WRITTEN_LIST.fullmatch(value):
         value = [item.strip("'\"") for item in re.findall(_ITEM, value)]
     try:
+        if reading.settings.task_spec.several_labels:
+            return _label_set(value, reading.settings.data.label_separator)
         if isinstance(value, list):
             if len(value) > 1:
                 raise _SeveralLabelsError("holds a list of labels")
@@ -62,6 +73,35 @@ def as_label(value: Any, reading: Reading) -> str | None:
         if reading.labels == "required":
             raise
         return None
+
+
+def _label_set(value: Any, separator: str | None) -> str:
+    """An empty list says that no label applies, and an empty cell that nobody has looked."""
+    if isinstance(value, list):
+        return as_set(map(as_text, value))
+    text = as_text(value).strip()
+    if text.startswith("[") and text.endswith("]"):
+        text = text[1:-1]
+    return text and as_set(text.split(separator) if separator else SEPARATOR.split(text))
+
+
+def label_in(cells: Mapping[str, Any], reading: Reading) -> str | None:
+    """From a row's label columns, by name: one with the label, or one of 0 and 1 for each."""
+    if len(cells) <= 1:
+        return next((as_label(cell, reading) for cell in cells.values()), None)
+    flags = {name: as_any_text(cell).strip().lower() for name, cell in cells.items()}
+    for name, flag in flags.items():
+        if flag not in _FLAGS:
+            raise _NoFlagError(f"is {flag[:40]!r} in the column {name!r}, and not 0 or 1")
+    return as_set(name for name in flags if _FLAGS[flags[name]]) if any(flags.values()) else ""
+
+
+def as_any_text(value: Any) -> str:
+    """For a cell that is only passed on."""
+    try:
+        return as_text(value)
+    except UnreadableCellError:
+        return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def unreadable(error: UnreadableCellError) -> str:

@@ -22,6 +22,7 @@ _TEXT_NAMES = _names(
 _LABEL_NAMES = _names(
     "label", "category class intent labels polarity sentiment target topic", "rating stars"
 )
+_SET_NAMES = frozenset({"categories", "classes", "intents", "tags", "topics"})
 _ID_NAMES = frozenset({"", "id", "idx", "index", "unnamed: 0"})
 _USUAL_NAMES = frozenset().union(*_TEXT_NAMES, *_LABEL_NAMES, _ID_NAMES) - {""}
 _LIKE_TEXT = re.compile(r"\w+[ _-]?text|text[ _-]?(body|content)")
@@ -32,7 +33,17 @@ _LISTED = 30
 
 class Columns(NamedTuple):
     texts: list[int]
-    label: int | None
+    labels: list[int]
+    """None, one, or a column of 0 and 1 for each label."""
+
+    def others(self, names: Sequence[str]) -> dict[int, str]:
+        """Those that a record's text doesn't repeat, each under a name of its own."""
+        named: dict[int, str] = {}
+        for place, name in enumerate(name.strip() for name in names):
+            if [place] != self.texts:
+                taken = not name or name in named.values()
+                named[place] = f"{name or 'column'}_{place + 1}" if taken else name
+        return named
 
 
 def join_cells(cells: list[str]) -> str:
@@ -46,7 +57,7 @@ def fold(name: str) -> str:
 
 def column_names(data: DataSettings) -> frozenset[str]:
     """The cells that mark their row as a header, folded."""
-    given = [fold(option) for option in (*data.text_columns, data.label_column) if option]
+    given = [fold(option) for option in (*data.text_columns, *data.label_columns)]
     return _USUAL_NAMES.union(name for name in given if not name.isdecimal())
 
 
@@ -77,28 +88,45 @@ def choose_columns(names: Sequence[str], reading: Reading, line: int | None = No
     for option in data.text_columns or [""]:
         if len(found := _given(names, option) if option else texts) != 1:
             raise reading.error(_problem("text", option, names, found), line)
-    labels = [] if reading.labels == "ignored" else _label_candidates(names, data)
-    is_text_too = len(labels) == 1 and labels[0] in texts
-    if is_text_too and reading.labels == "required":
+    labels = [] if reading.labels == "ignored" else _choose_labels(names, texts, reading, line)
+    layout = reading.layout
+    layout.columns = [name.strip() for name in names]
+    layout.text_columns = [names[text].strip() for text in texts]
+    layout.label_columns = [names[label].strip() for label in labels]
+    layout.text_column = layout.text_columns[0]
+    layout.label_column = next(iter(layout.label_columns), None)
+    return Columns(texts, labels)
+
+
+def _choose_labels(
+    names: Sequence[str], texts: list[int], reading: Reading, line: int | None
+) -> list[int]:
+    data, labels = reading.settings.data, _label_candidates(names, reading.settings.data)
+    if reading.labels != "required":
+        return labels if len(labels) == 1 and labels[0] not in texts else []
+    if not labels and not data.label_column:
+        if reading.source.label is not None:
+            return []
+        if reading.settings.task_spec.several_labels:
+            rest = [i for i, n in enumerate(names) if i not in texts and fold(n) not in _ID_NAMES]
+            labels = [i for i in rest if fold(names[i]) in _SET_NAMES]
+            if not labels and len(rest) > 1:
+                return rest
+    for option in data.label_columns or [""]:
+        if len(found := _given(names, option) if option else labels) != 1:
+            raise reading.error(_problem("label", option, names, found), line)
+    if both := [label for label in labels if label in texts]:
         raise reading.error(
-            f"{names[labels[0]]!r} cannot be both the text and the label. Change --text-column or "
+            f"{names[both[0]]!r} cannot be both the text and the label. Change --text-column or "
             "--label-column.",
             line,
         )
-    label = labels[0] if len(labels) == 1 and not is_text_too else None
-    folder_labels_it = reading.source.label is not None and not labels and not data.label_column
-    if label is None and reading.labels == "required" and not folder_labels_it:
-        raise reading.error(_problem("label", data.label_column, names, labels), line)
-    reading.layout.columns = [name.strip() for name in names]
-    reading.layout.text_columns = [names[text].strip() for text in texts]
-    reading.layout.text_column = reading.layout.text_columns[0]
-    reading.layout.label_column = None if label is None else names[label].strip()
-    return Columns(texts, label)
+    return labels
 
 
 def _label_candidates(names: Sequence[str], data: DataSettings) -> list[int]:
     if data.label_column:
-        return _given(names, data.label_column)
+        return [i for option in data.label_columns for i in _given(names, option)]
     taken = text_candidates(names, data) if data.text_column else []
     for tier in _LABEL_NAMES:
         if found := [i for i, name in enumerate(names) if fold(name) in tier and i not in taken]:

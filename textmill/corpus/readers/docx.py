@@ -24,6 +24,7 @@ _UNSEEN = (
 
 class DocxReader(Reader):
     name = "docx"
+    renders = True
     extensions = (".docx",)
 
     def read(self, reading: Reading) -> Iterator[Row]:

@@ -21,6 +21,7 @@ _DECLARED = re.compile(rb"""(?:encoding|charset)=["']?([\w-]+)""")
 
 class EpubReader(Reader):
     name = "epub"
+    renders = True
     extensions = (".epub",)
 
     def read(self, reading: Reading) -> Iterator[Row]:

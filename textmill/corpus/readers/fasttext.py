@@ -25,8 +25,11 @@ class FastTextReader(TextReader):
     def read_text(self, reading: Reading, blocks: Iterator[str], head: str) -> Iterator[Row]:
         for number, line in enumerate(split_lines(blocks, reading), 1):
             pieces = _LABEL.split(line)
+            named = pieces[1::2] or None
+            if reading.origin:
+                reading.origin.line = number
             try:
-                label = None if reading.labels == "ignored" else as_label(pieces[1::2], reading)
+                label = None if reading.labels == "ignored" else as_label(named, reading)
             except UnreadableCellError as error:
                 raise reading.error(unreadable(error), number) from None
             yield "".join(pieces[::2]), label, None

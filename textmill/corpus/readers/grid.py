@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from textmill.corpus.labels import label_key
-from textmill.corpus.readers.cells import LIST_STARTS, UnreadableCellError, as_label, unreadable
+from textmill.corpus.readers.cells import LIST_STARTS, UnreadableCellError, label_in, unreadable
 from textmill.corpus.readers.columns import (
     NAME_LIKE,
     choose_columns,
@@ -69,9 +69,16 @@ def _only_titles_above(row: Header, rows: list[Header]) -> bool:
 
 def read_grid(rows: Iterator[Cells], header: Header, reading: Reading) -> Iterator[Row]:
     """Rows that reach the header's last name, as text and label."""
-    texts, label = choose_columns(header.names, reading, header.line or None)
-    text, is_joined = texts[0], len(texts) > 1
-    if not header.line and label is not None and not (reading.source.span or [0])[0]:
+    texts, labels = columns = choose_columns(header.names, reading, header.line or None)
+    text, is_joined, label = texts[0], len(texts) > 1, labels[0] if labels else None
+    several, origin = reading.settings.task_spec.several_labels and labels, reading.origin
+    others = columns.others(header.names) if origin else {}
+    if (
+        not header.line
+        and label is not None
+        and not several
+        and not (reading.source.span or [0])[0]
+    ):
         head = list(islice(rows, _LABELLED_ROWS))
         header, rows = _header_by_its_label(head, label) or header, chain(head, rows)
         if header.line:
@@ -80,6 +87,9 @@ def read_grid(rows: Iterator[Cells], header: Header, reading: Reading) -> Iterat
     for line, cells in rows:
         if totals and count_filled(cells):
             yield totals.pop()
+        if origin:
+            origin.line = line
+            origin.cells = {name: cells[i] for i, name in others.items() if i < len(cells)}
         if line <= header.line:
             if line < header.line and count_filled(cells):
                 yield " ".join(cells), None, ABOVE_HEADER
@@ -89,9 +99,10 @@ def read_grid(rows: Iterator[Cells], header: Header, reading: Reading) -> Iterat
             yield " ".join(cells), None, REPEATED_HEADER
         else:
             named = None if label is None or label >= len(cells) else cells[label]
-            if named and named.startswith(LIST_STARTS):
+            if several or (named and named.startswith(LIST_STARTS)):
+                own = {header.names[i].strip(): "".join(cells[i : i + 1]) for i in labels}
                 try:
-                    named = as_label(named, reading)
+                    named = label_in(own, reading)
                 except UnreadableCellError as error:
                     raise reading.error(unreadable(error), line) from None
             cell = (

@@ -13,6 +13,7 @@ _PAGE = re.compile(r"(?i)\s*(<(\?xml|!--)[^>]*>\s*)*<(!doctype html|html|head|bo
 
 class HtmlReader(TextReader):
     name = "html"
+    renders = True
     extensions = (".html", ".htm", ".xhtml")
 
     def recognises(self, head: str, reading: Reading) -> bool:

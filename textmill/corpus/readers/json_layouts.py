@@ -57,7 +57,7 @@ def paths_in(records: Iterable[Any], data: DataSettings) -> list[str]:
     """The keys, dotted where they are nested. A path with an index is listed if it was given."""
     paths: dict[str, None] = {}
     folded: set[str] = set()
-    given = [path for path in (*data.text_columns, data.label_column) if path and "." in path]
+    given = [path for path in (*data.text_columns, *data.label_columns) if "." in path]
     for record in records:
         if isinstance(record, dict):
             found = [*_paths(record), *(p for p in given if look_up(record, p) is not MISSING)]

@@ -6,7 +6,13 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from textmill.corpus.readers.cells import UnreadableCellError, as_label, as_text, unreadable
+from textmill.corpus.readers.cells import (
+    UnreadableCellError,
+    as_any_text,
+    as_text,
+    label_in,
+    unreadable,
+)
 from textmill.corpus.readers.columns import choose_columns, join_cells
 from textmill.corpus.readers.decoding import well_formed
 from textmill.corpus.readers.json_layouts import (
@@ -47,17 +53,19 @@ def _rows(reading: Reading, blocks: Iterator[str], file_head: str) -> Iterator[R
     # Every part of a file must choose the same keys.
     first = head_values(file_head, reading) if reading.source.span else head
     keys = paths_in((value for _, value in first), data)
-    texts, label = choose_columns(keys, reading) if keys else ([], None)
-    text_keys, label_key = [keys[text] for text in texts], None if label is None else keys[label]
+    texts, labels = choose_columns(keys, reading) if keys else ([], [])
+    text_keys, label_keys = [keys[text] for text in texts], [keys[label] for label in labels]
     nested = [key for key in text_keys if "." in key]
     for line, value in chain(head, values):
+        if reading.origin:
+            reading.origin.line, reading.origin.cells = line, _other_cells(value, text_keys)
         try:
             if isinstance(value, dict) and keys:
                 records = [value]
                 for key in nested:
                     records = [one for record in records for one in one_for_each_item(record, key)]
                 for record in records:
-                    yield _row(record, text_keys, label_key, reading)
+                    yield _row(record, text_keys, label_keys, reading)
             elif value is None or value == {} or (isinstance(value, str) and not keys):
                 yield well_formed(value or ""), None, None
             else:
@@ -78,13 +86,18 @@ def head_values(head: str, reading: Reading) -> list[tuple[int, Any]]:
     return values
 
 
+def _other_cells(value: Any, text_keys: list[str]) -> dict[str, str]:
+    cells = value.items() if isinstance(value, dict) else []
+    return {well_formed(k): well_formed(as_any_text(v)) for k, v in cells if [k] != text_keys}
+
+
 def _row(
-    value: dict[str, Any], text_keys: list[str], label_key: str | None, reading: Reading
+    value: dict[str, Any], text_keys: list[str], label_keys: list[str], reading: Reading
 ) -> Row:
     cells = [as_text(cell) for key in text_keys if (cell := look_up(value, key)) is not MISSING]
     if not cells:
         return "", None, f"no {text_keys[0]!r} key" if value else None
     text = join_cells([well_formed(cell) for cell in cells])
-    if label_key is None or (label := look_up(value, label_key)) is MISSING:
-        return text, None, None
-    return text, well_formed(as_label(label, reading) or ""), None
+    labels = {key: None if (cell := look_up(value, key)) is MISSING else cell for key in label_keys}
+    label = label_in(labels, reading)
+    return text, label and well_formed(label), None

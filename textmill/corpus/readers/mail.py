@@ -33,6 +33,7 @@ _APPLE_LENGTH = re.compile(rb"(\d{1,10}) *\n")  # an .emlx file's first line; a 
 
 class MailReader(Reader):
     name = "mail"
+    renders = True
     extensions = (".eml", ".emlx", ".mbox", ".mbx")
     signature = re.compile(
         _MAILBOX.pattern

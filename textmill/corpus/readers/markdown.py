@@ -18,6 +18,7 @@ _ALERT_OR_ANCHOR = re.compile(r"(?<=<blockquote>\n<p>)\[![A-Za-z]+\]\s*| \{#[\w-
 
 class MarkdownReader(TextReader):
     name = "markdown"
+    renders = True
     extensions = (".md", ".markdown")
 
     def read_text(self, reading: Reading, blocks: Iterator[str], head: str) -> Iterator[Row]:

@@ -3,10 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import repeat
 from typing import Any
 
-from textmill.corpus.readers.cells import UnreadableCellError, as_label, as_text, unreadable
+from textmill.corpus.readers.cells import (
+    UnreadableCellError,
+    as_any_text,
+    as_text,
+    label_in,
+    unreadable,
+)
 from textmill.corpus.readers.columns import choose_columns, join_cells
 from textmill.corpus.readers.decoding import too_long
 from textmill.corpus.readers.reader import Reader
@@ -42,8 +47,10 @@ class ParquetReader(Reader):
 def _rows(reading: Reading) -> Iterator[Row]:
     with _open(reading) as file:
         names = file.schema_arrow.names
-        texts, label = choose_columns(names, reading)
-        wanted = [names[i] for i in (*texts, label) if i is not None]
+        texts, labels = columns = choose_columns(names, reading)
+        others = columns.others(names) if reading.origin else {}
+        places = list(dict.fromkeys([*texts, *labels, *others]))
+        wanted = [names[i] for i in places]
         groups = range(*reading.source.span or (0, file.num_row_groups))
         _check_expansion(file.metadata, groups, wanted, reading)
         number = sum(file.metadata.row_group(group).num_rows for group in range(groups.start))
@@ -52,13 +59,13 @@ def _rows(reading: Reading) -> Iterator[Row]:
             for batch in file.iter_batches(BATCH_ROWS, [group], wanted, use_threads=False):
                 unpacked += batch.nbytes  # a dictionary expands further than the footer says
                 check_expansion(reading, reading.source.size, unpacked)
-                labels = repeat(None) if label is None else batch[names[label]].to_pylist()
-                columns = [batch[names[text]].to_pylist() for text in texts]
-                for label_cell, *cells in zip(labels, *columns, strict=False):
-                    number += 1
+                for values in zip(*(batch[name].to_pylist() for name in wanted), strict=True):
+                    number, cells = number + 1, dict(zip(places, values, strict=True))
+                    if reading.origin:
+                        reading.origin.cells = {n: as_any_text(cells[i]) for i, n in others.items()}
                     try:
-                        named = None if label is None else as_label(label_cell, reading)
-                        row = join_cells([as_text(cell) for cell in cells]), named, None
+                        named = label_in({names[i]: cells[i] for i in labels}, reading)
+                        row = join_cells([as_text(cells[i]) for i in texts]), named, None
                     except UnreadableCellError as error:
                         raise reading.error(f"in row {number}, {unreadable(error)}") from None
                     if len(row[0]) > limits.RECORD_CHARACTERS:

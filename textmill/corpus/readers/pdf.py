@@ -20,6 +20,7 @@ _BRIMFUL = 0.97  # likewise, where a sentence ends and so a paragraph may
 
 class PdfReader(Reader):
     name = "pdf"
+    renders = True
     extensions = (".pdf",)
     signature = re.compile(rb"%PDF-\d")
 

@@ -29,7 +29,7 @@ class PlainReader(TextReader):
         chunks = read_chunks(reading)
         start = next(chunks, b"")
         if not reading.source.span and (other := self._signed_by(start)):
-            reading.layout.format = other.name
+            other.claim(reading)
             return other.read(reading)
         return self.read_bytes(reading, chain([start], chunks) if start else chunks)
 

@@ -14,6 +14,11 @@ class Reader(ABC):
     extensions: ClassVar[tuple[str, ...]] = ()
     signature: ClassVar[re.Pattern[bytes] | None] = None
     """How its bytes start, for a file whose name doesn't give its format."""
+    renders: ClassVar[bool] = False
+    """Whether it gives the text as it is shown, so that a tag in it is one the author spelt out."""
+
+    def claim(self, reading: Reading) -> None:
+        reading.layout.format, reading.rendered = self.name, self.renders
 
     @abstractmethod
     def read(self, reading: Reading) -> Iterator[Row]: ...

@@ -10,6 +10,7 @@ from textmill.corpus.reading import Reading, Row
 
 class RtfReader(TextReader):
     name = "rtf"
+    renders = True
     extensions = (".rtf",)
 
     def recognises(self, head: str, reading: Reading) -> bool:

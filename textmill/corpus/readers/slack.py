@@ -23,6 +23,7 @@ _MENTION = re.compile(r" \0(?=[,.!?:;])|\0 ?")
 
 class SlackReader(TextReader):
     name = "slack"
+    renders = True
 
     def recognises(self, head: str, reading: Reading) -> bool:
         is_day = head.lstrip().startswith("[") and _TYPE.search(head) and _TIME.search(head)

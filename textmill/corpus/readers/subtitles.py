@@ -20,6 +20,7 @@ _VOICE = re.compile(r"<v[ .]")
 
 class SubtitleReader(TextReader):
     name = "subtitles"
+    renders = True
     extensions = (".srt", ".vtt")
 
     def recognises(self, head: str, reading: Reading) -> bool:

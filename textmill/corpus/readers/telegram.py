@@ -21,6 +21,7 @@ _NOT_PROSE = ("pre", "blockquote")
 
 class TelegramReader(TextReader):
     name = "telegram"
+    renders = True
 
     def recognises(self, head: str, reading: Reading) -> bool:
         return bool(_ACCOUNT.match(head) or _CHAT.search(head[:2000]))
@@ -49,6 +50,7 @@ def _message(message: dict[str, Any]) -> Message:
 
 class TelegramHtmlReader(TextReader):
     name = "telegram"
+    renders = True
 
     def recognises(self, head: str, reading: Reading) -> bool:
         return '<div class="history">' in head and 'class="message default clearfix' in head

@@ -49,7 +49,7 @@ class TextReader(Reader):
         if reading.source.span:
             head, _ = _open_text(read_chunks(whole), whole)
         reader = self.reader_for(head, whole)
-        reading.layout.format = reader.name
+        reader.claim(reading)
         return reader.read_text(reading, blocks, head)
 
     def split(self, reading: Reading, part_bytes: int) -> list[Source]:

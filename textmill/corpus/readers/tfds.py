@@ -10,7 +10,7 @@ from typing import Any
 
 from textmill.corpus.fingerprint import fingerprint
 from textmill.corpus.listing import identity, list_files
-from textmill.corpus.readers.cells import UnreadableCellError, as_label, as_text, unreadable
+from textmill.corpus.readers.cells import UnreadableCellError, as_text, label_in, unreadable
 from textmill.corpus.readers.columns import choose_columns, join_cells
 from textmill.corpus.readers.reader import Reader
 from textmill.corpus.reading import Reading, Row
@@ -61,10 +61,10 @@ def _rows(reading: Reading) -> Iterator[Row]:
     builder = tfds.builder_from_directory(reading.source.path)
     features = builder.info.features
     names = sorted(features.keys())
-    texts, label = choose_columns(names, reading)
-    if label is not None and features[names[label]].shape != () and reading.labels != "required":
-        label = None
-    wanted = [names[i] for i in (*texts, label) if i is not None]
+    texts, labels = choose_columns(names, reading)
+    if reading.labels != "required":
+        labels = [label for label in labels if features[names[label]].shape == ()]
+    wanted = [names[i] for i in (*texts, *labels)]
     for name in wanted:
         if features[name].shape != ():
             raise reading.error(unreadable(UnreadableCellError(f"{name!r} is not one value")))
@@ -81,7 +81,7 @@ def _rows(reading: Reading) -> Iterator[Row]:
             for cells in zip(*columns, strict=True):
                 row = (
                     join_cells([as_text(cell) for cell in cells[: len(texts)]]),
-                    None if label is None else as_label(cells[-1], reading),
+                    label_in(dict([*zip(wanted, cells, strict=True)][len(texts) :]), reading),
                     None,
                 )
                 number += 1

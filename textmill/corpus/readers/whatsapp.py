@@ -35,6 +35,7 @@ _LOG_LEVEL = re.compile(r"\b(DEBUG|INFO|NOTICE|WARN|WARNING|ERROR)\b")
 
 class WhatsAppReader(TextReader):
     name = "whatsapp"
+    renders = True
 
     def recognises(self, head: str, reading: Reading) -> bool:
         """A diary or a log has such dates too, but no authors."""

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from scipy.sparse import csr_array
 
+from textmill.corpus.labels import count_each, labels_in
 from textmill.models.dataset import Block, Dataset
 from textmill.models.network import (
     Batch,
@@ -33,11 +36,11 @@ class Classifier(Network):
 
     @classmethod
     def survey(cls, settings: Settings, vocabulary: Vocabulary, train: Dataset) -> TrainingData:
-        labels: Counter[bytes] = Counter()
+        labels: Counter[str] = Counter()
         for block in train.blocks():
-            labels.update(block.labels)
-        classes = sorted(label.decode() for label in labels)
-        counts = np.array([labels[label.encode()] for label in classes])
+            labels.update(map(bytes.decode, block.labels))
+        classes = sorted(records := count_each(labels))
+        counts = np.array([records[label] for label in classes])
         return TrainingData(train, vocabulary, vocabulary.encoded, labels.total(), classes, counts)
 
     @classmethod
@@ -57,7 +60,10 @@ class Classifier(Network):
 
     def build_weights(self, data: TrainingData, schedule: Schedule) -> None:
         self.classes = tuple(data.classes)
-        self.outputs = 1 if len(self.classes) == 2 else len(self.classes)
+        self.several_labels = self.settings.task_spec.several_labels
+        self.outputs = (
+            1 if len(self.classes) == 2 and not self.several_labels else len(self.classes)
+        )
 
     def text_logits(self, texts: tf.Tensor, vocabulary: Vocabulary) -> tf.Tensor:
         """`logits` of raw text, for the export."""
@@ -68,18 +74,33 @@ class Classifier(Network):
         raise NotImplementedError
 
     def logits(self, ids: tf.RaggedTensor, training: bool = False) -> tf.Tensor:
-        """[records, classes]. Two classes need only one score, which is a sigmoid's."""
-        scores = tf.cast(self.scores(ids, training), tf.float32)
+        """[records, classes]."""
+        return self.as_logits(tf.cast(self.scores(ids, training), tf.float32))
+
+    def as_logits(self, scores: tf.Tensor) -> tf.Tensor:
+        """Two classes need only one score, which is a sigmoid's."""
         return tf.pad(scores, [[0, 0], [len(self.classes) - self.outputs, 0]])
 
+    def truth(self, block: Block) -> csr_array:
+        """[records, classes]: whether the record has the label."""
+        numbers = {label: number for number, label in enumerate(self.classes)}
+        places = {
+            label: [numbers[one] for one in labels_in(label.decode()) if one in numbers]
+            for label in set(block.labels)
+        }
+        rows = [places[label] for label in block.labels]
+        limits, shape = np.cumsum([0, *map(len, rows)]), (len(rows), len(numbers))
+        columns = np.fromiter(chain.from_iterable(rows), np.int32)
+        return csr_array((np.ones(len(columns), bool), columns, limits), shape)
+
     def answers(self, block: Block) -> np.ndarray:
-        numbers = {label.encode(): number for number, label in enumerate(self.classes)}
-        return np.array([numbers[label] for label in block.labels], np.int32)
+        """Each record's class or, where it may have several, its row of `truth`."""
+        truth = self.truth(block)
+        return truth.toarray() if self.several_labels else truth.indices.astype(np.int32)
 
     def usable(self, block: Block) -> Block | None:
         """All the records of a tiny class can happen to be held out."""
-        classes = {label.encode() for label in self.classes}
-        rows = np.flatnonzero([label in classes for label in block.labels])
+        rows = np.flatnonzero(self.truth(block).sum(axis=1) + self.several_labels)
         return block.take(rows) if len(rows) else None
 
     def score(self, block: Block, schedule: Schedule) -> HeldOut:

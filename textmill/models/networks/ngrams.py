@@ -1,48 +1,66 @@
-"""The default classifier: logistic regression on hashed n-grams scaled by naive-Bayes ratios.
-
-The idea is Wang and Manning's (2012): the ratio says how telling an n-gram is, and training only
-has to adjust that.
-"""
+"""The default classifier: a linear model of hashed n-grams, weighted by how rare they are."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import keras
 import numpy as np
 import tensorflow as tf
+from scipy.sparse import csr_array
 
 from textmill.models.dataset import Block, Dataset
-from textmill.models.network import Batch, TokenIds, TrainingData
+from textmill.models.network import TokenIds, TrainingData
 from textmill.models.networks.classifier import Classifier
-from textmill.models.sizing import by_size
 from textmill.schemas import features
-from textmill.schemas.card import Schedule
+from textmill.schemas.card import Schedule, Training
 from textmill.schemas.settings import Settings
-from textmill.text.marks import RESERVED, UNKNOWN
-from textmill.text.ngrams import BUCKETS, hashed_ngrams
+from textmill.text.batching import batches
+from textmill.text.marks import PADDING, RESERVED, UNKNOWN
+from textmill.text.ngrams import BUCKETS, WORD_BUCKETS, hashed_ngrams
 from textmill.text.vocabulary import Vocabulary
 
-_MOST_WEIGHTS = 8_000_000
-_SMOOTHING = 1.0
-_PRIOR = 0.4  # every weight is offset by this, so an untrained model is naive Bayes
+_MOST_WEIGHTS, _FEWEST_ROWS, _MOST_ROWS = 12_000_000, 40_000, 2_000_000
+_IDF_POWER = 0.7
+_NAME = re.compile(r"[^\W\d_]{3}|[^\0-\x7f]")  # unlike `1` or `B2`
+_BETWEEN_WORDS = re.compile(r"[_/.-]|(?<=[a-z])(?=[A-Z])")
 
 
-def _common_buckets(train: Dataset, outputs: int, min_count: int) -> np.ndarray:
-    """The n-grams worth a weight, in order."""
+def block_of(
+    texts: Sequence[str], labels: Sequence[str], keys: Sequence[int], settings: Settings
+) -> Block:
+    """What Transform would make of these records."""
+    parts = [hashed_ngrams(tf.constant(some), settings) for some in batches(texts)]
+    ids = np.concatenate([part.values.numpy().astype(np.int32) for part in parts])
+    counts = np.concatenate([part.row_lengths() for part in parts])
+    encoded = [np.array([one.encode() for one in column], object) for column in (labels, texts)]
+    return Block(ids, counts, np.array(keys), encoded[0], np.zeros((len(ids), 0)), encoded[1])
+
+
+def class_names(classes: Sequence[str], settings: Settings) -> list[Block]:
+    """`lost_card` is a good example of its own class, which counts where examples are few."""
+    named = [label for label in classes if _NAME.search(label)]
+    texts = [_BETWEEN_WORDS.sub(" ", label) for label in named]
+    return [block_of(texts, named, [0] * len(named), settings)] if named else []
+
+
+def _count_records(data: TrainingData, settings: Settings) -> np.ndarray:
+    """For each bucket, those that hold it."""
     counts = np.zeros(BUCKETS, np.int32)
-    for block in train.blocks():
-        np.add.at(counts, block.ids, np.int32(1))
-    common = np.flatnonzero(counts >= min_count)
-    if len(common) > (most := _MOST_WEIGHTS // outputs):
-        common = np.sort(common[np.argsort(-counts[common], kind="stable")[:most]])
-    return common.astype(np.int32)
+    for some in (data.dataset.blocks(), class_names(data.classes, settings)):
+        for block in some:
+            np.add.at(counts, block.ids, np.int32(1))
+    return counts
 
 
 class NgramClassifier(Classifier):
-    """An n-gram with no row of its own gets the unknown word's, whose ratios are zero."""
+    """An n-gram with no row of its own gets the unknown word's.
 
-    block_ids = 24_000_000  # it trains so fast that reading them again would show
+    That has no weight, but counts in the text's length. So an unfamiliar text scores low.
+    """
+
+    block_ids = 32_000_000
 
     @classmethod
     def features(
@@ -52,66 +70,77 @@ class NgramClassifier(Classifier):
 
     @classmethod
     def survey(cls, settings: Settings, vocabulary: Vocabulary, train: Dataset) -> TrainingData:
-        return cls.survey_part(settings, super().survey(settings, vocabulary, train), train)
+        """The n-grams that most records hold get the rows, and those that tie all go together."""
+        data = super().survey(settings, vocabulary, train)
+        room = np.clip(_MOST_WEIGHTS // len(data.classes), _FEWEST_ROWS, _MOST_ROWS)
+        counts = _count_records(data, settings)
+        # Where most texts are long, the few with an opening would be scored unlike the rest.
+        if counts[WORD_BUCKETS:].sum() < counts[:WORD_BUCKETS].sum():
+            counts[WORD_BUCKETS:] = 0
+        seen = np.sort(counts[counts > 0])
+        too_few = seen[-room - 1] if len(seen) > room else 0
+        return dataclasses.replace(data, tokens=np.flatnonzero(counts > too_few).tolist())
 
     @classmethod
-    def survey_part(cls, settings: Settings, whole: TrainingData, part: Dataset) -> TrainingData:
-        buckets = _common_buckets(part, len(whole.classes), settings.text.min_count)
-        return dataclasses.replace(whole, dataset=part, tokens=buckets.tolist())
+    def can_start_from(cls, served: Training) -> bool:
+        return served.schedule.cost is not None
 
     @classmethod
     def defaults(cls, settings: Settings, data: TrainingData) -> dict[str, Any]:
-        return super().defaults(settings, data) | {
-            "embedding": 0,
-            "dropout": 0.0,
-            "epochs": round(by_size(data.targets, {200: 8, 2e3: 4, 2e4: 2, 1e5: 1})),
-            "batch_size": 16 * round(by_size(data.targets, {200: 1, 2e4: 8, 1e5: 16})),
-            "learning_rate": 0.05,
-        }
+        return super().defaults(settings, data) | {"embedding": 0, "dropout": 0.0, "epochs": 1}
 
     def build_weights(self, data: TrainingData, schedule: Schedule) -> None:
         super().build_weights(data, schedule)
         buckets = np.array(data.tokens, np.int32)
-        shape = (RESERVED + len(buckets), self.outputs)
-        self.ratios = self.add_weight(shape, "zeros", trainable=False, name="ratios")
-        self.adjustments = self.add_table("adjustments", shape, 0)
-        self.bias = self.add_weight([self.outputs], "zeros", name="bias")
+        self.ngram_rows = RESERVED + len(buckets)
         self._row_of = np.full(BUCKETS, UNKNOWN, np.int32)
-        self._row_of[buckets] = np.arange(RESERVED, shape[0])
+        self._read_buckets = BUCKETS if buckets[-1] >= WORD_BUCKETS else WORD_BUCKETS
+        self._row_of[self._read_buckets :] = PADDING
+        self._row_of[buckets] = np.arange(RESERVED, self.ngram_rows)
+        holders = np.pad(_count_records(data, self.settings)[buckets], (RESERVED, 0)).clip(1)
+        self._idf = (
+            1 + np.log((1 + max(data.targets, holders.max())) / (1 + holders))
+        ) ** _IDF_POWER
+        self._idf[PADDING] = 0
+        self.squares = self.add_weight([self.ngram_rows], "zeros", trainable=False, name="squares")
+        self.squares.assign(np.square(self._idf))
+        shape = (self.ngram_rows, self.outputs)
+        self.coefficients = self.add_weight(shape, "zeros", name="coefficients")
+        self.bias = self.add_weight([self.outputs], "zeros", name="bias")
         # For the export, in a sixteenth of the space: for each 32 buckets, which have a row, and
         # the first of those rows.
-        bits = np.packbits(self._row_of != UNKNOWN, bitorder="little").view(np.uint32)
+        bits = np.packbits(self._row_of >= RESERVED, bitorder="little").view(np.uint32)
         counts = np.bincount(buckets // 32, minlength=len(bits))
         self.index = self.add_weight((2, len(bits)), "zeros", "int32", trainable=False)
         self.index.assign(np.array([bits.view(np.int32), RESERVED + np.cumsum(counts) - counts]))
-        self._count_ratios(data.dataset)
 
     def tables(self) -> dict[str, keras.Variable]:
-        return {"adjustments": self.adjustments}
+        return {"coefficients": self.coefficients}
 
-    def _count_ratios(self, train: Dataset) -> None:
-        """For each n-gram and class: the log of how much likelier it is there than elsewhere."""
-        rows, classes = self.ratios.shape[0], len(self.classes)
-        counts = np.zeros((rows, classes))
-        for block in train.blocks():
-            cells = self._row_of[block.ids] * classes + np.repeat(self.answers(block), block.counts)
-            counts += np.bincount(cells, minlength=counts.size).reshape(counts.shape)
-        counts = counts[RESERVED:]
-        inside = counts + _SMOOTHING
-        outside = counts.sum(axis=1, keepdims=True) - counts + _SMOOTHING
-        ratios = np.log(inside / inside.sum(axis=0)) - np.log(outside / outside.sum(axis=0))
-        self.ratios.assign(np.pad(ratios[:, -self.outputs :], [(RESERVED, 0), (0, 0)]))
+    def matrix(self, block: Block) -> csr_array:
+        """[records, features], for the solver. Each record's n-grams make a unit vector."""
+        rows, limits = self._row_of[block.ids], np.cumsum([0, *block.counts], dtype=np.int32)
+        matrix = csr_array((self._idf[rows], rows, limits), (len(block.counts), self.ngram_rows))
+        lengths = np.sqrt(matrix @ self._idf)
+        matrix.data *= rows != UNKNOWN
+        matrix.data /= np.repeat(lengths.clip(1), block.counts)
+        matrix.eliminate_zeros()
+        return matrix
+
+    def take_solution(self, weights: np.ndarray, bias: np.ndarray) -> None:
+        """`weights` has a row for each column of `matrix`, and is used up."""
+        weights *= self._idf[:, None]
+        self.coefficients.assign(weights)
+        self.bias.assign(bias)
 
     def scores(self, ids: tf.RaggedTensor, training: bool) -> tf.Tensor:
-        weights = self.rows(self.adjustments, ids.values, training) + _PRIOR
-        evidence = self.dropout(self.rows(self.ratios, ids.values) * weights, training=training)
-        # Dividing by the root of the known ones' number keeps long and short texts on one scale.
-        is_known = tf.cast(ids.values != UNKNOWN, tf.float32)[:, None]
-        total, known = (
-            tf.math.unsorted_segment_sum(each, ids.value_rowids(), ids.nrows())
-            for each in (evidence, is_known)
-        )
-        return total * tf.math.rsqrt(tf.maximum(known, 1)) + self.bias.value
+        def add_up(table: keras.Variable) -> tf.Tensor:
+            whole = tf.convert_to_tensor(table.value)
+            return tf.sparse.segment_sum(whole, ids.values, records, num_segments=ids.nrows())
+
+        records = ids.value_rowids()
+        scales = tf.math.rsqrt(tf.maximum(add_up(self.squares), 1))
+        return add_up(self.coefficients) * scales[:, None] + self.bias.value
 
     def text_logits(self, texts: tf.Tensor, vocabulary: Vocabulary) -> tf.Tensor:
         return self.logits(self.rows_of(hashed_ngrams(texts, self.settings)))
@@ -122,7 +151,5 @@ class NgramClassifier(Classifier):
         bits, first = (tf.gather(index[n], tf.bitwise.right_shift(buckets, 5)) for n in (0, 1))
         up_to_own = tf.bitwise.left_shift(bits, 31 - (buckets & 31))  # its own is the sign bit
         earlier = tf.cast(tf.raw_ops.PopulationCount(x=up_to_own), tf.int32) - 1
-        return ngrams.with_values(tf.where(up_to_own < 0, first + earlier, UNKNOWN))
-
-    def _cut(self, block: Block, starts: Iterable[int], size: int) -> Iterator[Batch]:
-        return super()._cut(dataclasses.replace(block, ids=self._row_of[block.ids]), starts, size)
+        without = tf.where(buckets < self._read_buckets, UNKNOWN, PADDING)
+        return ngrams.with_values(tf.where(up_to_own < 0, first + earlier, without))

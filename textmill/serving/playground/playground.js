@@ -29,7 +29,7 @@ async function describeModel() {
   [model] = await ask("playground.json");
   const kind = model.classes.length ? `${model.noun} of ${model.classes.length} labels` : model.noun;
   $("about").textContent = `Version ${model.version} · ${kind} · ${model.parameters.toLocaleString("en")} parameters`;
-  for (const main of document.querySelectorAll("main")) main.hidden = main.id !== model.task;
+  for (const main of document.querySelectorAll("main")) main.hidden = !model.actions.includes(main.dataset.action);
 }
 
 // Gives nothing if the version that answered has another task, or if the request failed.

@@ -26,8 +26,10 @@ class Calibration(NamedTuple):
 def calibrate(logits: np.ndarray, answers: np.ndarray, class_records: np.ndarray) -> Calibration:
     """On held-out records. `class_records` counts the training records."""
     priors = np.log(class_records) - np.log(class_records).mean()
-    scale, weight = _fit(logits.astype(float), answers, priors)
-    shifts = weight * priors
+    # Two classes have records enough to fit a shift of their own, even when they are equally many.
+    direction = np.array([-1.0, 1.0]) if len(priors) == 2 else priors
+    scale, weight = _fit(logits.astype(float), answers, direction)
+    shifts = weight * direction
     boost = _choose_boost(logits * scale + shifts, priors)
     return Calibration(scale, shifts.astype(np.float32), (-boost * priors).astype(np.float32))
 

@@ -1,28 +1,18 @@
 """How well a classifier did on each record, alone or beside another with other classes."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from textmill.corpus.labels import spelled_as
-from textmill.evaluation.comparison import Estimate
 from textmill.evaluation.label_drift import quoted
 from textmill.evaluation.pairing import Paired
 from textmill.evaluation.predictor import Outputs
-from textmill.tasks.classify.confusion import classification_metrics, f1_influences
-from textmill.tasks.task import Classes
+from textmill.schemas.card import Classes
+from textmill.tasks.labelling import LEAST_PROBABILITY, answers_in, places_of
 
-_LEAST_PROBABILITY = 1e-5  # or a few wrong labels would outweigh all the other records
 _FEWEST_RECORDS = 5
 # A new class may draw this much of the old records' probability, of all of them or of one class's.
 _DRAWN_OF_ALL, _DRAWN_OF_A_CLASS = 0.05, 0.35
-
-
-def _places(labels: Sequence[str], classes: Classes) -> np.ndarray:
-    """-1 for a label of no class."""
-    places = {label: place for place, label in enumerate(classes)}
-    return np.array([places.get(name, -1) for name in map(spelled_as(classes), labels)], int)
 
 
 def _at(probabilities: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -34,30 +24,16 @@ def _shares(classes: Classes) -> np.ndarray:
 
 
 def grade(outputs: Outputs, labels: Sequence[str], classes: Classes) -> Outputs:
-    probabilities, true = outputs["probabilities"].astype(float), _places(labels, classes)
+    probabilities, true = outputs["probabilities"].astype(float), places_of(labels, classes)
     frequencies = np.broadcast_to(_shares(classes), probabilities.shape)
     own, trivial = (
-        -np.log(np.maximum(_at(some, true), _LEAST_PROBABILITY))
+        -np.log(np.maximum(_at(some, true), LEAST_PROBABILITY))
         for some in (probabilities, frequencies)
     )
-    chosen = _places([label.decode() for label in outputs["label"]], classes)
+    chosen = places_of(answers_in(outputs), classes)
     confidence = _at(probabilities, chosen)
     graded = {"log_loss": own, "trivial_log_loss": trivial, "confidence": confidence}
     return outputs | graded | {"true_class": true}
-
-
-def estimates(outputs: Outputs, labels: np.ndarray) -> dict[str, Estimate]:
-    cells = list(zip(labels, (label.decode() for label in outputs["label"]), strict=True))
-    confusion: dict[str, Counter] = defaultdict(Counter)
-    for label, answer in cells:
-        confusion[label][answer] += 1
-    influences = f1_influences(confusion)
-    macro_f1 = classification_metrics(confusion)["macro_f1"]
-    return {
-        "accuracy": Estimate.of_mean(np.array([label == answer for label, answer in cells])),
-        "macro_f1": Estimate(macro_f1, np.array([influences[cell] for cell in cells])),
-        "log_loss": Estimate.of_mean(outputs["log_loss"]),
-    }
 
 
 def level(paired: Paired, candidate: Classes, served: Classes) -> Paired:
@@ -65,11 +41,11 @@ def level(paired: Paired, candidate: Classes, served: Classes) -> Paired:
 
     Or a class that is new, or has grown, would count against the candidate on every old record.
     """
-    paired = paired.take(_places(paired.labels.tolist(), served) >= 0)
+    paired = paired.take(places_of(paired.labels.tolist(), served) >= 0)
     names = np.array([label.encode() for label in served], object)
 
     def levelled(outputs: Outputs, classes: Classes) -> Outputs:
-        places = _places([*served], classes)
+        places = places_of([*served], classes)
         factors = np.where(places >= 0, _shares(served) / _shares(classes)[places], 0)
         weights = np.maximum(outputs["probabilities"][:, places], 1e-30) * factors
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
@@ -84,8 +60,8 @@ def level(paired: Paired, candidate: Classes, served: Classes) -> Paired:
 
 def indistinct_class(paired: Paired, candidate: Classes, served: Classes) -> str | None:
     """A new class that draws old records half as strongly as its own, such as a default label."""
-    old = paired.known & (_places(paired.labels.tolist(), served) >= 0)
-    is_new = _places([*candidate], served) < 0
+    old = paired.known & (places_of(paired.labels.tolist(), served) >= 0)
+    is_new = places_of([*candidate], served) < 0
     for place, label in enumerate(candidate):
         if not is_new[place] or (own := paired.labels == label).sum() < _FEWEST_RECORDS:
             continue

@@ -7,37 +7,23 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from textmill.corpus.packs import first_records
-from textmill.evaluation.comparison import (
-    Estimate,
-    compare,
-    margin_of,
-    ratio_margin,
-    ratio_sums,
-    share_margin,
-)
+from textmill.evaluation.comparison import Estimate, margin_of, share_margin
 from textmill.evaluation.pairing import Paired
-from textmill.evaluation.predictor import Outputs, Predictor
-from textmill.evaluation.rules import no_better_than_trivial
+from textmill.evaluation.predictor import Outputs
 from textmill.models.export import Signature, Signatures
 from textmill.models.network import HeldOut, TrainingData
 from textmill.models.networks.classifier import Classifier
-from textmill.report.data import report_only
-from textmill.schemas.settings import Settings
+from textmill.schemas.card import Classes
 from textmill.schemas.signatures import text_input
 from textmill.schemas.summary import Comparison
 from textmill.tasks.classify import grading
 from textmill.tasks.classify.calibration import Calibration, calibrate
-from textmill.tasks.classify.confusion import classification_metrics, f1_influences
-from textmill.tasks.classify.mistakes import confident_mistakes
-from textmill.tasks.task import Classes, Task
+from textmill.tasks.labelling import Labelling, answers_in, cells_in
 
 _BANDS_A_NAT = 200  # how finely scores are ranked for the AUC
-_SEARCHED_CHARACTERS = 500_000  # for mistakes
-_SUMMED = ("log_loss", "trivial_log_loss", "confidence")
 
 
-class Classify(Task):
+class Classify(Labelling):
     def signatures(
         self, network: Classifier, data: TrainingData, held_out: HeldOut | None
     ) -> Signatures:
@@ -56,59 +42,48 @@ class Classify(Task):
     def grade(self, outputs: Outputs, labels: Sequence[str], classes: Classes) -> Outputs:
         return grading.grade(outputs, labels, classes)
 
+    def answer_probabilities(self, label: str, outputs: Outputs) -> tuple[np.ndarray, np.ndarray]:
+        return outputs["confidence"], np.array([answer == label for answer in answers_in(outputs)])
+
     def sums(self, label: str, outputs: Outputs) -> Counter:
-        probabilities, losses = outputs["probabilities"].astype(float), outputs["log_loss"]
-        sums: Counter = Counter(("confusion", label, name.decode()) for name in outputs["label"])
-        sums.update({name: float(outputs[name].sum()) for name in _SUMMED})
-        sums.update(ratio_sums("log_loss", losses, np.ones(len(losses))))
-        sums.update(squared_gain=np.square(losses - outputs["trivial_log_loss"]).sum().item())
+        sums, probabilities = super().sums(label, outputs), outputs["probabilities"].astype(float)
+        sums.update(confidence=outputs["confidence"].sum().item())
         if probabilities.shape[1] == 2 and outputs["true_class"][0] >= 0:
             negative, positive = np.log(np.maximum(probabilities, 1e-30)).T * _BANDS_A_NAT
             sums.update(("bands", label, round(odds)) for odds in (positive - negative).tolist())
         return sums
 
     def metrics(self, sums: Counter) -> tuple[dict[str, Any], Comparison]:
-        tables: dict[str, dict] = {"confusion": defaultdict(dict), "bands": defaultdict(dict)}
-        for table, label, column in sorted(key for key in sums if key[0] in tables):
-            tables[table][label][column] = sums[table, label, column]
-        confusion, records = tables["confusion"], sums["records"]
-        metrics = classification_metrics(confusion)
-        metrics |= {name: sums[name] / records for name in _SUMMED}
-        influences = f1_influences(confusion).items()
-        variance = sum(confusion[label][answer] * one**2 for (label, answer), one in influences)
-        metrics["accuracy_margin"] = share_margin(metrics["accuracy"] * records, records)
-        # With no mistake to go by, the delta method gives none.
-        metrics["macro_f1_margin"] = max(margin_of(variance), share_margin(records, records))
-        metrics["log_loss_margin"] = ratio_margin("log_loss", sums)
-        if len(tables["bands"]) == 2:  # the model's classes are sorted too
-            metrics |= _area_under_curve(*tables["bands"].values())
-        trivial = sums["trivial_log_loss"]
-        return metrics, compare(records, sums["log_loss"] - trivial, sums["squared_gain"], trivial)
+        (metrics, against_trivial), records = super().metrics(sums), sums["records"]
+        confusion: dict[str, dict[str, int]] = defaultdict(dict)
+        for (label, answer), count in cells_in(sums).items():
+            confusion[label][answer] = count
+        right = sum(row.get(label, 0) for label, row in confusion.items())
+        commonest = max(sum(row.values()) for row in confusion.values())
+        metrics |= {
+            "accuracy": right / records,
+            "accuracy_margin": share_margin(right, records),
+            "confidence": sums["confidence"] / records,
+            "trivial_accuracy": commonest / records,
+            "trivial_macro_f1": 2 * commonest / (records + commonest) / len(confusion),
+            "confusion": confusion,
+        }
+        bands: dict[str, dict[int, int]] = defaultdict(dict)
+        for key in sorted(key for key in sums if key[0] == "bands"):
+            bands[key[1]][key[2]] = sums[key]
+        if len(bands) == 2:  # the model's classes are sorted too
+            metrics |= _area_under_curve(*bands.values())
+        return metrics, against_trivial
 
     def estimates(self, outputs: Outputs, labels: np.ndarray) -> dict[str, Estimate]:
-        return grading.estimates(outputs, labels)
+        accuracy = Estimate.of_mean(labels == np.array(answers_in(outputs), object))
+        return {"accuracy": accuracy} | super().estimates(outputs, labels)
 
     def level(self, paired: Paired, candidate: Classes, served: Classes) -> Paired:
         return grading.level(paired, candidate, served)
 
     def paired_objection(self, paired: Paired, candidate: Classes, served: Classes) -> str | None:
         return grading.indistinct_class(paired, candidate, served)
-
-    def objection(self, metrics: Mapping[str, Any], settings: Settings) -> str | None:
-        if settings.gate.enabled and metrics["macro_f1"] <= metrics["trivial_macro_f1"]:
-            return no_better_than_trivial(settings, "in macro F1", metrics["records"])
-        return None
-
-    def try_out(
-        self, candidate: Predictor, examples_uri: str, settings: Settings
-    ) -> tuple[dict[str, float], dict[str, Any]]:
-        shown = {}
-        with report_only():
-            keys, texts, labels, _ = first_records(examples_uri, "test", _SEARCHED_CHARACTERS)
-            found = self.grade(candidate(keys, texts), labels, candidate.classes)
-            mistakes = confident_mistakes(found, texts, labels)
-            shown = {"mistakes": mistakes, "searched_records": len(texts)}
-        return {}, shown
 
 
 def _calibration(data: TrainingData, held_out: HeldOut | None) -> Calibration:

@@ -1,0 +1,26 @@
+import csv
+
+import textmill as api
+from tests import corpora
+from tests.command import textmill, textmill_json
+
+
+def test_changed_labels_come_first_with_their_lines(critic, tmp_path):
+    rows = [("Two lines,\nboth lovely.", "good"), ("", ""), *corpora.reviews(400)]
+    for place in (50, 300):
+        rows[place] = rows[place][0], "bad" if rows[place][1] == "good" else "GOOD"
+    table, output = corpora.write_table(tmp_path / "a.csv", rows), tmp_path / "found.csv"
+    command = ["mislabels", table, "--workspace", critic.workspace]
+    assert "a.csv:53" in textmill(*command, "--output", output).stdout
+    found = sorted([*csv.DictReader(output.open())][:2], key=lambda row: int(row["row"]))
+    assert [(row["file"], row["line"], row["row"], row["text"]) for row in found] == [
+        ("a.csv", str(place + 3), str(place + 1), rows[place][0]) for place in (50, 300)
+    ]
+    assert all({row["label"], row["suggested"]} == {"good", "bad"} for row in found)
+    assert "also an input" in textmill(*command, "--output", table, expect=2).stderr
+
+
+def test_the_last_runs_input_is_the_default(critic, writer):
+    assert api.mislabels(critic.workspace) == []
+    refused = textmill_json("mislabels", "--workspace", writer.workspace, expect=2)
+    assert "--task classify" in refused["error"]

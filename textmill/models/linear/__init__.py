@@ -1,0 +1,1 @@
+"""Solves a linear classifier exactly, and chooses its regularisation."""

@@ -1,0 +1,1 @@
+"""Giving each text any number of labels."""

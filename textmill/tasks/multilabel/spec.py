@@ -1,0 +1,30 @@
+"""The multi-label task's network, metrics and commands."""
+
+from pathlib import Path
+
+from textmill.schemas.metrics import Metric
+from textmill.schemas.task import TaskSpec
+from textmill.tasks.labelling_spec import LOG_LOSS, MACRO_F1, NGRAMS, report_values
+
+_MICRO_F1 = Metric(
+    "micro_f1", "Micro F1", "{:.3f}", "Each label of each record counts", "micro F1 {}", trend=True
+)
+_EXACT = Metric("exact", "Wholly right", "{:.1%}", "Records with just their own labels")
+
+MULTILABEL = TaskSpec(
+    path="textmill.tasks.multilabel.task:Multilabel",
+    noun="multi-label classifier",
+    labelled=True,
+    several_labels=True,
+    networks={"ngrams": NGRAMS},
+    actions=("classify",),
+    example='classify "some text"',
+    metrics=(_MICRO_F1, MACRO_F1, LOG_LOSS, _EXACT),
+    summary={"Test": (_MICRO_F1, MACRO_F1, LOG_LOSS)},
+    gated=(LOG_LOSS, MACRO_F1),
+    trivial_model="guessing each label by its frequency",
+    cross_validates=True,
+    lowercase=True,
+    template=Path(__file__).with_name("report.html"),
+    template_values=report_values,
+)
