@@ -25,7 +25,7 @@ LAYOUT = [*(name for names in SPLITS.values() for name in names), HEADLINES, LYR
 _CUT_LINES, _CUT_FILES = 400, 30
 
 
-def _open(path: Path, mode: str = "r") -> IO[str]:
+def open_text(path: Path, mode: str = "r") -> IO[str]:
     opener = gzip.open if path.suffix == ".gz" else open
     encoding = "utf-8-sig" if mode == "r" else "utf-8"
     return opener(path, f"{mode}t", encoding=encoding, errors="replace", newline="")
@@ -34,18 +34,18 @@ def _open(path: Path, mode: str = "r") -> IO[str]:
 def lines(path: Path) -> Iterator[str]:
     """The lines that hold text, of a file or of all the files under a folder."""
     for file in sorted(path.rglob("*.txt")) if path.is_dir() else [path]:
-        with _open(file) as text:
+        with open_text(file) as text:
             yield from filter(None, map(str.strip, text))
 
 
 def write_csv(source: Path, target: Path) -> None:
     """What CsvExampleGen can read: a table unzipped, or else lines with a made-up label."""
-    with _open(target, "w") as table:
+    with open_text(target, "w") as table:
         if source.is_dir():
             rows = ((line, len(line) % 2) for line in lines(source))
             csv.writer(table, lineterminator="\n").writerows([("text", "label"), *rows])
         else:
-            with _open(source) as zipped:
+            with open_text(source) as zipped:
                 shutil.copyfileobj(zipped, table)
 
 
@@ -66,7 +66,7 @@ def write_cuts(data: Path, target: Path) -> None:
         for file in files:
             cut = target / file.relative_to(data)
             cut.parent.mkdir(parents=True, exist_ok=True)
-            with _open(file) as whole, _open(cut, "w") as part:
+            with open_text(file) as whole, open_text(cut, "w") as part:
                 if ".csv" in file.suffixes:
                     csv.writer(part).writerows(islice(csv.reader(whole), _CUT_LINES))
                 else:

@@ -5,6 +5,7 @@ import os
 import statistics
 import time
 from collections.abc import Callable
+from itertools import cycle
 from typing import NoReturn
 
 GENERATED_WORDS = 200
@@ -26,6 +27,14 @@ def typical_ms(work: Callable[[], object], budget: float = 1.5) -> float:
     while len(times) < 3 or sum(times) < budget:
         times.append(seconds(work))
     return 1000 * statistics.median(times)
+
+
+def speeds(predict: Callable[[list[str]], object], texts: list[str]) -> dict[str, float]:
+    turns = cycle(texts)
+    return {
+        "texts_a_second": 1000 * len(texts) / typical_ms(lambda: predict(texts)),
+        "one_text_ms": typical_ms(lambda: predict([next(turns)])),
+    }
 
 
 def finish(**figures: object) -> NoReturn:
