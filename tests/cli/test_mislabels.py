@@ -1,7 +1,7 @@
 import csv
 
 import textmill as api
-from tests import corpora
+from tests import corpora, in_process
 from tests.command import textmill, textmill_json
 
 
@@ -24,3 +24,18 @@ def test_the_last_runs_input_is_the_default(critic, writer):
     assert api.mislabels(critic.workspace) == []
     refused = textmill_json("mislabels", "--workspace", writer.workspace, expect=2)
     assert "--task classify" in refused["error"]
+
+
+def test_the_columns_and_drops_of_training_hold_for_later_commands(tmp_path):
+    rows = [(text, "Dear all", label) for text, label in corpora.reviews(200)]
+    table, workspace = tmp_path / "a.csv", tmp_path / "workspace"
+    with table.open("w", newline="") as file:
+        csv.writer(file).writerows([("subject", "body", "queue"), *rows, ("Superb.", "Zed", "bad")])
+    columns = {"text_column": ["subject", "body"], "label_column": "queue"}
+    in_process.run(table, workspace, task="classify", drop_patterns=["Zed"], **columns)
+    assert not any("Zed" in one.text for one in api.mislabels(workspace, table))
+    assert api.evaluate(table, workspace).metrics["accuracy"] > 0.99
+    found = textmill_json("classify", "--input", table, "--workspace", workspace)["predictions"]
+    assert [one["label"] for one in found[:200]] == [label for _, _, label in rows]
+    other = corpora.write_table(tmp_path / "other.csv", corpora.reviews(20))
+    assert api.evaluate(other, workspace).metrics["accuracy"] == 1

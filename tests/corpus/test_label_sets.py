@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import textmill
+from tests import corpora
 from tests.corpus.helpers import records, refusal, write
 from textmill.corpus.labels import as_set, labels_in
 from textmill.corpus.splitting import Entry, Splitter, count_labels
@@ -40,6 +42,30 @@ def test_columns_of_0_and_1_can_be_named(tmp_path, name):
     getattr(frame, f"to_{name[2:].replace('xlsx', 'excel')}")(tmp_path / name)
     assert "'me' in the column 'by'" in refusal(tmp_path / name, task="multilabel")
     assert sets(tmp_path / name, label_column=["a", "b c"]) == EXPECTED[:2]
+
+
+@pytest.mark.parametrize(
+    ("cell", "labels"),
+    [
+        (json.dumps(["café", "a, b"], indent=2), ["a, b", "café"]),
+        ('{billing,"a, b"}', ["a, b", "billing"]),
+        ("['a' 'b']", ["a", "b"]),
+        ("[1, 2.0]", ["1", "2"]),
+        ("{}", []),
+        ("#N/A", None),
+    ],
+)
+def test_a_cell_as_programs_write_it(tmp_path, cell, labels):
+    pandas.DataFrame({"text": ["one"], "category": "x", "tags": cell}).to_csv(tmp_path / "a.csv")
+    assert sets(tmp_path / "a.csv") == [("one", labels)]
+
+
+def test_one_column_of_0_and_1_is_not_two_labels(tmp_path):
+    rows = [(text, n % 2) for n, text in enumerate(corpora.sentences(20))]
+    with pytest.raises(textmill.InputError, match="--task classify"):
+        textmill.run(
+            corpora.write_table(tmp_path / "a.csv", rows), tmp_path / "w", task="multilabel"
+        )
 
 
 def test_a_separator_keeps_commas_in_labels(tmp_path):

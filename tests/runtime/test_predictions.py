@@ -8,6 +8,7 @@ import pytest
 import textmill
 from textmill.runtime.evidence import evidence
 from textmill.runtime.precision import count_by_band, routing
+from textmill.runtime.predictions import predictions
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +57,17 @@ def test_an_answer_that_is_probably_wrong_is_never_given():
 def test_evidence_names_the_telling_word(model):
     good, blank = model.classify(["The miller's café is LOVELY, all winter.", ""], explain=True)
     assert (good.evidence[0].word, blank.evidence) == ("LOVELY", [])
+
+
+def test_no_piece_of_a_secret_is_evidence(model):
+    (found,) = model.classify("It is superb, lovely@clever.example", explain=True)
+    assert {"It", "is", "superb"} >= {one.word for one in found.evidence} >= {"superb"}
+
+
+def test_a_row_is_unsure_if_any_of_its_labels_is_withheld():
+    outputs = {"probabilities": np.array([[0.6, 0.99]]), "chosen": np.array([[True, True]])}
+    (found,) = predictions(outputs, ["a", "b"], None, 0.9)
+    assert (found.label, found.labels, found.unsure) == ("b", [("b", 0.99)], True)
 
 
 def test_a_word_is_left_out_everywhere_and_nothing_else_is():

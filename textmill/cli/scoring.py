@@ -26,6 +26,7 @@ from textmill.runtime.answers import (
 from textmill.runtime.batch import answering, sources_in_order
 from textmill.runtime.model import Model, find_version, require_action
 from textmill.runtime.predictions import least_probability
+from textmill.runtime.trained_columns import with_trained_columns
 from textmill.schemas.card import ModelCard
 from textmill.schemas.errors import InputError
 from textmill.schemas.records import Record
@@ -115,7 +116,9 @@ def classify(
         else:
             _print_labels(chunks, question)
     if as_json:
-        return show_json(listed | {"labels": tally.labels} | _account(tally, output))
+        return show_json(
+            listed | {"labels": tally.labels, "unsure": tally.unsure} | _account(tally, output)
+        )
     return _tell_account(tally, output)
 
 
@@ -147,6 +150,7 @@ def _answers(
         stack.callback(signal.signal, signal.SIGTERM, usual)
         sources = sources_in_order(inputs, settings, workspace)
         refuse_as_output(output, sources)
+        settings = with_trained_columns(settings, read_card(model).columns, sources, labelled=False)
         model = stack.enter_context(local_copy(model))
         yield stack.enter_context(
             answering(model, question, sources, settings, beam_args or [], bool(output))
@@ -173,8 +177,10 @@ def _print_labels(chunks: Chunks, question: Question) -> None:
     def cells(found: Row) -> Iterator[str]:
         if "skipped" in found:
             yield from ("-", found["skipped"])
+        elif found.get("unsure"):
+            yield "unsure"
         elif not found["label"]:
-            yield "unsure" if found.get("unsure") else "-"
+            yield "-"
         for one in found["labels"]:
             yield from (one["label"], f"{one['probability']:.3f}")
         if found.get("evidence"):
@@ -195,5 +201,7 @@ def _account(tally: Tally, output: Path | None) -> dict[str, Any]:
 def _tell_account(tally: Tally, output: Path | None) -> None:
     if output:
         show(f"Wrote {output}, with answers in {tally.answered:,} of {tally.rows:,} rows.")
+    if tally.unsure:
+        tell(f"Unsure of {tally.unsure:,} of {tally.answered:,}.")
     if tally.skipped:
         tell(f"Skipped: {describe_tally(tally.skipped)}")

@@ -19,7 +19,7 @@ from textmill.evaluation.predictor import OutOfFold
 from textmill.report.data import report_only, save_report_data
 from textmill.runtime.model import Model
 from textmill.schemas import events
-from textmill.schemas.card import ModelCard
+from textmill.schemas.card import Columns, ModelCard
 from textmill.schemas.errors import BusyError
 from textmill.schemas.job import TEXTMILL_VERSION
 from textmill.schemas.report import ReportData
@@ -55,6 +55,11 @@ def pusher(
         created=datetime.now(UTC).replace(microsecond=0),
         task=chosen.task,
         unit=chosen.data.unit,
+        columns=Columns(
+            text=chosen.data.text_columns,
+            label=chosen.data.label_columns,
+            label_separator=chosen.data.label_separator,
+        ),
         cleaning=chosen.cleaning,
         bidirectional=chosen.model.bidirectional,
         settings=_without_dropped_text(chosen).model_dump(mode="json"),

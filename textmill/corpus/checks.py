@@ -1,6 +1,6 @@
 """Whether a model can be trained on what was read."""
 
-from textmill.corpus.labels import refuse_joined_labels
+from textmill.corpus.labels import label_key, refuse_joined_labels
 from textmill.schemas import limits
 from textmill.schemas.corpus import Corpus
 from textmill.schemas.errors import InputError
@@ -8,6 +8,7 @@ from textmill.schemas.records import SPLITS, Split
 from textmill.schemas.settings import Settings
 
 _FEWEST: dict[Split, int] = {"train": 1, "validation": 1, "test": 2}  # noise needs two scores
+_FLAGS = ({"0", "1"}, {"false", "true"}, {"no", "yes"})
 _FEWEST_FOLDED = 10
 _MOST_STRAYS, _MOST_STRAY_SHARE = 3, 0.1  # more than both are no typing errors
 
@@ -48,6 +49,11 @@ def _check_labels(corpus: Corpus, settings: Settings) -> None:
         )
     if not settings.task_spec.several_labels:
         refuse_joined_labels([*known, *corpus.stray_labels["train"]])
+    elif {*map(label_key, known)} in _FLAGS:
+        raise InputError(
+            f"The only labels are {' and '.join(known)}. For one such column use --task classify, "
+            "and for several repeat --label-column."
+        )
     if len(known) < 2:
         found = f"Only the label {next(iter(known))!r} is" if known else "No label is"
         raise InputError(

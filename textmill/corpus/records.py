@@ -77,7 +77,8 @@ def clean_records(reading: Reading) -> Iterator[Record]:
 @lru_cache(maxsize=4096)
 def _clean_label(label: str) -> str | None:
     if is_set(label):
-        return as_set(filter(None, map(_clean_label, labels_in(label))))
+        cleaned = [*map(_clean_label, labels_in(label))]
+        return as_set(filter(None, cleaned)) if any(cleaned) or not cleaned else None
     return None if (label := clean(label)) in _NO_LABELS else label
 
 

@@ -14,6 +14,7 @@ from textmill.pipeline.config import load_settings
 from textmill.pipeline.local import Paths, as_strings
 from textmill.runtime.batch import sources_in_order
 from textmill.runtime.model import Model, find_version
+from textmill.runtime.trained_columns import with_trained_columns
 from textmill.schemas.errors import InputError
 from textmill.schemas.evaluation import Against, Evaluation, Scored
 from textmill.schemas.job import DEFAULT_WORKSPACE
@@ -44,6 +45,7 @@ def evaluate(
     given = {f"data.{name}": value for name, value in data.items() if value is not None}
     settings = load_settings(None, None, given, {"task": card.task, "data.unit": card.unit})
     sources = sources_in_order(as_strings(inputs), settings, str(workspace))
+    settings = with_trained_columns(settings, card.columns, sources, labelled=True)
     skipped: Counter[str] = Counter()
     scorers = [_Scorer(path, Workspace(workspace)) for path in paths]
     entries = (entry for source in sources for entry in read_entries(source, settings, skipped))

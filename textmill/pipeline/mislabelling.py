@@ -1,20 +1,23 @@
 """`textmill.mislabels`: the records whose labels a model of all the others believes least."""
 
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from textmill.corpus.discovery import find_sources
-from textmill.corpus.keys import key_and_id
+from textmill.corpus.keys import key_and_id, record_id
 from textmill.corpus.labels import count_each, merge_spellings, spelled_as, written
 from textmill.corpus.reading import NOT_ROWS, Origin
 from textmill.corpus.records import read_with_origins
 from textmill.corpus.source import Source
+from textmill.evaluation.ledger import Ledger
 from textmill.pipeline.config import load_settings
 from textmill.pipeline.local import Paths, as_strings
 from textmill.runtime.model import find_version, require_action
+from textmill.runtime.trained_columns import with_trained_columns
 from textmill.schemas.card import Classes
 from textmill.schemas.errors import InputError
 from textmill.schemas.job import DEFAULT_WORKSPACE
@@ -67,15 +70,25 @@ def find_input(
     given = ({} if inputs else last.data) | {k: v for k, v in data.items() if v is not None}
     model = {"encoder": card.settings["model"].get("encoder")}
     settings = load_settings(None, None, {"task": card.task, "model": model, "data": given})
-    return settings, find_sources(paths, settings, str(workspace))
+    sources = find_sources(paths, settings, str(workspace))
+    return with_trained_columns(settings, card.columns, sources, labelled=True), sources
 
 
-def _read(sources: list[Source], settings: Settings) -> list[_Row]:
+def _not_dropped(home: Workspace) -> Callable[[str], bool]:
+    """The patterns of `data.drop` are not kept, but the ledger knows what they let through."""
+    if not last_input(home).drops:
+        return lambda text: True
+    ledger = Ledger.load(home.latest_ledger)
+    ids = set(ledger.ids.tolist()) if ledger else set()
+    return lambda text: record_id(text) in ids
+
+
+def _read(sources: list[Source], settings: Settings, wanted: Callable[[str], bool]) -> list[_Row]:
     rows, numbers = [], Counter[str | None]()
     for source in sources:
         for record, origin in read_with_origins(source, settings, labelled=True):
             numbers[origin.file] += record.skipped not in NOT_ROWS
-            if record.label and not record.skipped:
+            if record.label and not record.skipped and wanted(record.text):
                 place = Origin(origin.file, origin.line)
                 rows.append(_Row(record.text, record.label, place, numbers[origin.file]))
     classes = merge_spellings(count_each(Counter(row.label for row in rows)))
@@ -88,8 +101,8 @@ def _read(sources: list[Source], settings: Settings) -> list[_Row]:
 def find_mislabels(
     workspace: str | Path, settings: Settings, sources: list[Source]
 ) -> list[Mislabel]:
-    rows, card = _read(sources, settings), read_card(find_version(workspace, None))
-    ledger = Workspace(workspace).ledger(card.version)
+    home, card = Workspace(workspace), read_card(find_version(workspace, None))
+    rows, ledger = _read(sources, settings, _not_dropped(home)), home.ledger(card.version)
     from textmill.models.linear.learner import score_out_of_fold
     from textmill.tasks.task import load_task
 

@@ -143,7 +143,7 @@ class Tally:
     def __init__(self, several_labels: bool = False) -> None:
         """With `several_labels`, all of a row's `labels` count."""
         self._several_labels = several_labels
-        self.rows = self.answered = 0
+        self.rows = self.answered = self.unsure = 0
         self.skipped: Counter[str] = Counter()
         self.labels: Counter[str] = Counter()
         self._sums: Counter[str] = Counter()
@@ -155,6 +155,7 @@ class Tally:
         usable = [row for row in answers.rows if not row["skipped"]]
         self.rows += len(answers.rows)
         self.answered += len(usable)
+        self.unsure += sum(row.get("unsure") is True for row in usable)
         for some in usable if self._several_labels else ():
             self.labels.update(one["label"] for one in some["labels"][1:])
         self.labels.update(row["label"] for row in usable if row.get("label"))

@@ -15,7 +15,7 @@ import numpy as np
 from textmill.corpus.passages import passages
 from textmill.runtime.compiled import compile_generate, compiling_pays
 from textmill.runtime.evidence import evidence
-from textmill.runtime.predictions import Prediction, least_probability, predictions
+from textmill.runtime.predictions import Evidence, Prediction, least_probability, predictions
 from textmill.runtime.scores import score_metrics
 from textmill.schemas import limits
 from textmill.schemas.card import CARD_PATH, ModelCard
@@ -27,6 +27,7 @@ from textmill.storage.paths import local_copy
 from textmill.text.batching import batches
 from textmill.text.encoder_files import missing_extra
 from textmill.text.morphemes import split_morphemes
+from textmill.text.redaction import mask
 from textmill.workarounds.slow_imports import import_tensorflow
 from textmill.workspace.damage import damaged, verify
 from textmill.workspace.formats import read_card
@@ -210,10 +211,12 @@ class Model:
             outputs = self.call_on_texts("serving_default", batch)
             found += predictions(outputs, self.card.training.classes, top, least)
             for text, one in zip(batch, found[-len(batch) :], strict=True) if explain else ():
-                one.evidence = (
-                    evidence(text, partial(self._log_odds, one.label)) if one.label else []
-                )
+                one.evidence = self._evidence(text, one.label) if one.label else []
         return found
+
+    def _evidence(self, text: str, label: str) -> list[Evidence]:
+        read = mask(text) if self.card.cleaning.mask_secrets else text
+        return evidence(read, partial(self._log_odds, label))
 
     def _log_odds(self, label: str, texts: list[str]) -> np.ndarray:
         shares = self.call_on_texts("serving_default", texts)["probabilities"].astype(float)

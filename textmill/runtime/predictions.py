@@ -28,11 +28,12 @@ class _Pair(NamedTuple):
 
 
 class Prediction(_Pair):
-    """A pair, with more as attributes. Its label is None if it is unsure, or if none applies."""
+    """A pair, with more as attributes. Its label is None if none applies, or none is sure."""
 
     labels: list[Ranked]
     """Those given or, with `top`, the likeliest."""
     unsure: bool = False
+    """Whether `precision` withheld a label."""
     evidence: list[Evidence] | None = None
 
 
@@ -70,7 +71,7 @@ def predictions(
         sure = [one for one in labels if one.probability >= least]
         found = Prediction(*sure[0]) if sure else Prediction(None, None)
         found.labels = sure
-        if not sure and (labels or least == math.inf):
+        if len(sure) < len(labels) or least == math.inf:
             found.unsure = True
         if top:
             best = np.argsort(-own, kind="stable")[:top]

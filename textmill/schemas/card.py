@@ -32,6 +32,14 @@ class Cleaning(BaseModel):
     predict_ends: bool
 
 
+class Columns(BaseModel):
+    """Those that the run was told to read."""
+
+    text: list[str] = []
+    label: list[str] = []
+    label_separator: str | None = None
+
+
 class Architecture(BaseModel):
     """The model settings that were left to textmill, as it chose them."""
 
@@ -122,6 +130,7 @@ class ModelCard(BaseModel):
     task: str
     unit: Unit | None
     """What a record of a text file was, if the settings said."""
+    columns: Columns = Columns()
     cleaning: Cleaning
     masking_version: int = MASKING_VERSION
     bidirectional: bool

@@ -64,6 +64,11 @@ def _from_format_1(card: dict) -> dict:
     return card | {
         "task": settings["task"],
         "unit": settings["data"]["unit"],
+        "columns": {
+            role: [name]
+            for role in ("text", "label")
+            if (name := settings["data"][f"{role}_column"])
+        },
         "cleaning": text | {"lowercase": lowercase, "lossy": lossy},
         "masking_version": 1,
         "bidirectional": settings["model"]["bidirectional"],

@@ -19,6 +19,7 @@ _HOW = {"unit", "text_column", "label_column", "label_separator", "authors", "en
 class LastInput(BaseModel):
     inputs: list[str] = []
     data: dict[str, Any] = {}
+    drops: bool = False
 
 
 def record_input(home: Workspace, job: Job, from_files: bool) -> None:
@@ -27,8 +28,11 @@ def record_input(home: Workspace, job: Job, from_files: bool) -> None:
         path if path.startswith((GCS, tfds.PREFIX)) else str(Path(path).expanduser().absolute())
         for path in job.inputs
     ]
+    data = job.settings.data
     last = LastInput(
-        inputs=paths if from_files else [], data=job.settings.data.model_dump(include=_HOW)
+        inputs=paths if from_files else [],
+        data=data.model_dump(include=_HOW),
+        drops=bool(data.drop or data.drop_patterns),
     )
     write_atomically(home.last_input, json.dumps(last.model_dump()))  # a path may not be UTF-8
 

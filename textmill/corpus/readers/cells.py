@@ -1,10 +1,12 @@
 """A typed value from JSON, Excel, Parquet or TFDS as the text that its author sees."""
 
+import csv
 import datetime
 import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from textmill.corpus.labels import SEPARATOR, as_set
@@ -57,10 +59,20 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
+def _as_list(cell: str) -> list | str:
+    """The cell itself, if no list is written in it."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(found := json.loads(cell), list):
+            return found
+    if _WRITTEN_LIST.fullmatch(cell):
+        return [item.strip("'\"") for item in re.findall(_ITEM, cell)]
+    return cell
+
+
 def as_label(value: Any, reading: Reading) -> str | None:
     """A label that is only shown, and not needed, is no reason to refuse a file."""
-    if isinstance(value, str) and value.startswith(LIST_STARTS) and _WRITTEN_LIST.fullmatch(value):
-        value = [item.strip("'\"") for item in re.findall(_ITEM, value)]
+    if isinstance(value, str) and value.startswith(LIST_STARTS):
+        value = _as_list(value)
     try:
         if reading.settings.task_spec.several_labels:
             return _label_set(value, reading.settings.data.label_separator)
@@ -80,8 +92,8 @@ def _label_set(value: Any, separator: str | None) -> str:
     if isinstance(value, list):
         return as_set(map(as_text, value))
     text = as_text(value).strip()
-    if text.startswith("[") and text.endswith("]"):
-        text = text[1:-1]
+    if text[:1] + text[-1:] in ("[]", "{}"):  # as PostgreSQL writes an array, or a person
+        return as_set(next(csv.reader([text[1:-1].replace("\n", " ")], skipinitialspace=True)))
     return text and as_set(text.split(separator) if separator else SEPARATOR.split(text))
 
 

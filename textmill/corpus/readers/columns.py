@@ -22,7 +22,7 @@ _TEXT_NAMES = _names(
 _LABEL_NAMES = _names(
     "label", "category class intent labels polarity sentiment target topic", "rating stars"
 )
-_SET_NAMES = frozenset({"categories", "classes", "intents", "tags", "topics"})
+_SET_NAMES = frozenset({"categories", "classes", "intents", "labels", "tags", "topics"})
 _ID_NAMES = frozenset({"", "id", "idx", "index", "unnamed: 0"})
 _USUAL_NAMES = frozenset().union(*_TEXT_NAMES, *_LABEL_NAMES, _ID_NAMES) - {""}
 _LIKE_TEXT = re.compile(r"\w+[ _-]?text|text[ _-]?(body|content)")
@@ -104,14 +104,15 @@ def _choose_labels(
     data, labels = reading.settings.data, _label_candidates(names, reading.settings.data)
     if reading.labels != "required":
         return labels if len(labels) == 1 and labels[0] not in texts else []
+    rest = [i for i, name in enumerate(names) if i not in texts and fold(name) not in _ID_NAMES]
+    several = reading.settings.task_spec.several_labels
+    if several and not data.label_column:
+        labels = [i for i in rest if fold(names[i]) in _SET_NAMES] or labels
     if not labels and not data.label_column:
         if reading.source.label is not None:
             return []
-        if reading.settings.task_spec.several_labels:
-            rest = [i for i, n in enumerate(names) if i not in texts and fold(n) not in _ID_NAMES]
-            labels = [i for i in rest if fold(names[i]) in _SET_NAMES]
-            if not labels and len(rest) > 1:
-                return rest
+        if several and len(rest) > 1:
+            return rest
     for option in data.label_columns or [""]:
         if len(found := _given(names, option) if option else labels) != 1:
             raise reading.error(_problem("label", option, names, found), line)
