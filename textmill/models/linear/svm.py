@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 _TOLERANCE, _MOST_PASSES = 0.1, 100  # the first is LIBLINEAR's own default
+_NAIVE_SHARE = 0.25  # of the SVM's own spread of scores
 _BALANCE = 0.5  # a class's records weigh the ratio of the others to them, to this power
 
 
@@ -34,7 +35,8 @@ class Problem:
             return np.zeros(features.shape[1]), 1.0 if positive.any() else -1.0
         scales = np.ones(features.shape[1])
         if regularization.ratio_power:
-            scales[: self._ngrams] = self._scales(positive, regularization.ratio_power)
+            ratios = self._ratios(positive)
+            scales[: self._ngrams] = self._sized(np.abs(ratios) ** regularization.ratio_power)
             scaled = scales[features.indices]
             scaled *= features.data
             features = csr_array((scaled, features.indices, features.indptr), features.shape)
@@ -49,12 +51,28 @@ class Problem:
         with warnings.catch_warnings(), sklearn.config_context(assume_finite=True):
             warnings.simplefilter("ignore", ConvergenceWarning)
             model.fit(features, positive)
-        return model.coef_[0] * scales, float(model.intercept_[0])
+        weights, bias = model.coef_[0] * scales, float(model.intercept_[0])
+        if regularization.ratio_power and self.truth.shape[1] == 1:
+            return self._towards_naive_bayes(weights, bias, ratios)
+        return weights, bias
 
-    def _scales(self, positive: np.ndarray, power: float) -> np.ndarray:
-        """How much likelier each n-gram is on one side. The features keep their total size."""
+    def _ratios(self, positive: np.ndarray) -> np.ndarray:
+        """The log of how much likelier each n-gram is in the class than outside it."""
         inside = np.bincount(self.features[positive].indices, minlength=len(self._holders))
         inside, outside = (1 + side[: self._ngrams] for side in (inside, self._holders - inside))
-        scales = np.abs(np.log(inside * (outside.sum() / inside.sum()) / outside)) ** power
+        ratios = np.log(inside * (outside.sum() / inside.sum()) / outside)
+        return ratios * (self._holders[: self._ngrams] > 0)
+
+    def _sized(self, scales: np.ndarray) -> np.ndarray:
+        """So that the features keep their total size, and the cost its meaning."""
         squares = self._squares[: self._ngrams]
         return scales * np.sqrt(squares.sum() / max(squares @ scales**2, 1e-9))
+
+    def _towards_naive_bayes(
+        self, weights: np.ndarray, bias: float, ratios: np.ndarray
+    ) -> tuple[np.ndarray, float]:
+        """Wang and Manning's interpolation, which gains between two classes."""
+        ratios = np.pad(ratios, (0, len(weights) - self._ngrams))
+        own, naive = self.features @ weights, self.features @ ratios
+        share = _NAIVE_SHARE * own.std() / max(naive.std(), 1e-9)
+        return weights + share * ratios, bias - share * naive.mean()
