@@ -120,9 +120,10 @@ class FastText:
 
     def scores(self, texts: list[str], fresh: bool = False) -> np.ndarray:
         scores = np.zeros((len(texts), self.count))
-        labels, shares = self.model.predict([*map(self.clean, texts)], k=-1)
-        for row, own, values in zip(scores, labels, shares, strict=True):
-            row[[int(label.removeprefix("__label__")) for label in own]] = values
+        for row, text in zip(scores, texts, strict=True):
+            # Under NumPy 2, the public `predict` fails for one text and is wrong for several.
+            for share, label in self.model.f.predict(f"{self.clean(text)}\n", -1, 0, "strict"):
+                row[int(label.removeprefix("__label__"))] = share
         return scores
 
 
