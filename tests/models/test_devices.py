@@ -12,7 +12,7 @@ from keras.src.backend.tensorflow import rnn
 from tensorflow.core.protobuf import saved_model_pb2
 
 from tests.models import tiny
-from textmill.models import fitting
+from textmill.models import descent
 from textmill.models.device import DevicePolicy, training_policy
 from textmill.models.step import Step
 from textmill.pipeline.config import load_settings
@@ -84,15 +84,15 @@ def test_every_recurrent_layer_takes_the_cudnn_path_in_half_precision(options, m
 
 @pytest.mark.parametrize("options", [NETWORKS[0], NETWORKS[4]], ids=str)
 def test_an_export_from_a_gpu_holds_only_what_a_cpu_runs(options, monkeypatch, tmp_path):
-    real_run = fitting.TrainingLoop.run
+    real_run = descent.TrainingLoop.run
 
     def train_then_find_a_gpu(loop, write):
         reached = real_run(loop, write)
         monkeypatch.setattr(rnn, "_is_gpu_available", lambda: True)
         return reached
 
-    monkeypatch.setattr(fitting, "training_policy", lambda settings: GPU)
-    monkeypatch.setattr(fitting.TrainingLoop, "run", train_then_find_a_gpu)
+    monkeypatch.setattr(descent, "training_policy", lambda settings: GPU)
+    monkeypatch.setattr(descent.TrainingLoop, "run", train_then_find_a_gpu)
     tiny.fit(load_settings(None, None, options | {"training.max_steps": 2}), tmp_path)
     saved = saved_model_pb2.SavedModel.FromString((tmp_path / "model/saved_model.pb").read_bytes())
     nodes = operations(saved.meta_graphs[0].graph_def)

@@ -7,7 +7,7 @@ from pathlib import Path
 import tensorflow as tf
 
 from tests.models import tiny
-from textmill.models import checkpoint, fitting
+from textmill.models import checkpoint, descent
 from textmill.models.device import DevicePolicy
 from textmill.pipeline.config import load_settings
 
@@ -20,7 +20,7 @@ TASKS = [
 
 
 def account(options, devices, folder):
-    fitting.training_policy = lambda settings: DevicePolicy("float32", False, devices)
+    descent.training_policy = lambda settings: DevicePolicy("float32", False, devices)
     return tiny.fit(load_settings(None, None, COMMON | options), folder).model_dump()
 
 

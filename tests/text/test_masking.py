@@ -1,13 +1,14 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from textmill.tasks.classify.mistakes import confident_mistakes
 
 from tests import corpora
 from tests.report import planted
 from textmill.components.pusher import _without_dropped_text
 from textmill.runtime.model import load
 from textmill.schemas.settings import Settings
+from textmill.tasks.mistakes import confident_mistakes
 from textmill.tasks.next_word.samples import quote_samples
 from textmill.text.masking import count_secrets, redact
 from textmill.text.morphemes import split_morphemes
@@ -87,9 +88,10 @@ def test_a_mistake_is_masked_before_it_is_cut(critic):
     other = "bad" if label == "good" else "good"
     texts = [text, f"{text:<390}{planted.REPEATED[0]} and more", "Hmm.", text]
     unsure = "bad" if model.classify("Hmm.")[0].label == "good" else "good"
-    found = model.call("serving_default", text=texts)
-    found["confidence"] = found["probabilities"].max(axis=1)
-    mistakes = confident_mistakes(found, texts, [other, other, unsure, label])
+    found = model.classify(texts)
+    answers, confidences = [one.label for one in found], [one.probability for one in found]
+    labels = [other, other, unsure, label]
+    mistakes = confident_mistakes(texts, labels, answers, np.array(confidences))
     assert {m.text for m in mistakes[:2]} == {text, f"{text:<390}{HIDDEN} a…"}
     assert [(m.label, m.predicted) for m in mistakes[:2]] == [(other, label)] * 2
     assert [m.text for m in mistakes[2:]] == ["Hmm."]

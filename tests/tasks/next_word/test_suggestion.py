@@ -1,10 +1,11 @@
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from tests.models import tiny
+from textmill.models.grouping import in_length_groups
 from textmill.text.ngrams import after_boundary
 from textmill.text.tokenization import tokenize
 
@@ -76,6 +77,7 @@ def test_one_long_row_does_not_pad_the_others(monkeypatch):
     monkeypatch.setattr(
         network, "_run", lambda ids, *a, **k: shapes.append(ids.shape) or run(ids, *a, **k)
     )
-    monkeypatch.setattr("textmill.models.grouping._GROUP_TOKENS", 100)
+    small_groups = partial(in_length_groups, tokens=100)
+    monkeypatch.setattr("textmill.models.networks.forward.in_length_groups", small_groups)
     network.read(tf.ragged.constant([[3]] * 40 + [[3] * 120]))
     assert sum(rows * steps for rows, steps in shapes) == 160
