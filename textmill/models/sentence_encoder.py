@@ -45,6 +45,11 @@ class _SentencePieces(tf.Module):
         return ids.with_values(tf.where(ids.values == 0, self._unknown, ids.values + 1))
 
 
+def _gelu(x: tf.Tensor) -> tf.Tensor:
+    """TensorFlow fuses this form with the product before it, and not that of `tf.nn.gelu`."""
+    return 0.5 * x * (1 + tf.math.erf(x / 2**0.5))
+
+
 class SentenceEncoder(tf.Module):
     def __init__(self, files: EncoderFiles) -> None:
         config = files.model
@@ -85,7 +90,7 @@ class SentenceEncoder(tf.Module):
             mixed = self._attend(f"{name}.attention.self", hidden, mask)
             hidden += self._dense(f"{name}.attention.output.dense", mixed)
             hidden = self._norm(f"{name}.attention.output", hidden)
-            wide = tf.nn.gelu(self._dense(f"{name}.intermediate.dense", hidden))
+            wide = _gelu(self._dense(f"{name}.intermediate.dense", hidden))
             hidden = self._norm(
                 f"{name}.output", hidden + self._dense(f"{name}.output.dense", wide)
             )
