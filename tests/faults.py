@@ -22,6 +22,8 @@ from tests.command import COMMAND, textmill, textmill_json
 from textmill.schemas.events import STEPS
 
 SHARES = {"transform": 5, "trainer": 5, "pusher": 5, "example_gen": 4}  # moments; 2 in other steps
+# Made-up sentences cost so few bits that the noise of training is over the usual tolerance.
+LENIENT = ["--set=gate.tolerance=0.2"]
 VERSION_FILES = {"saved_model.pb", "variables.index", "model-card.json"}
 
 
@@ -95,13 +97,13 @@ def while_staging(workspace):
 
 
 def add_text(corpus, night):
-    """So little that every night starts warm, and the gate has no cause to reject one."""
+    """So little that every night starts warm."""
     with corpus.open("a", encoding="utf-8") as file:
         file.writelines(f"{line}\n" for line in corpora.sentences(1210 + 10 * night)[-10:])
 
 
 def kill_and_recover(corpus, workspace, wait):
-    arguments = ["run", corpus, "--workspace", workspace]
+    arguments = ["run", corpus, "--workspace", workspace, *LENIENT]
     with polling(workspace / "serving"):
         interrupt(arguments, wait)
         summary = textmill_json(*arguments)
@@ -124,7 +126,7 @@ def resume(corpus, workspace, how):
 
 def fill_the_disk(corpus, workspace):
     """Give the serving directory a disk with room for half of another version. Needs root."""
-    serving, arguments = workspace / "serving", ["run", corpus, "--workspace", workspace]
+    serving, arguments = workspace / "serving", ["run", corpus, "--workspace", workspace, *LENIENT]
     kept = serving.rename(workspace / "kept")
     serving.mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", serving], check=True)
