@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from tests import corpora
 from tests.command import textmill
-from tests.encoders import write_encoder
+from tests.encoders import PIECES, write_encoder
 from tests.loopback import Handler, listening
 from textmill.models.encodings import Encodings
 from textmill.models.sentence_encoder import SentenceEncoder
@@ -87,3 +87,15 @@ def test_an_unusable_encoder_is_refused_in_one_line_before_training(tmp_path, fa
     causes = {"other type": "mpnet", "cut": "model.safetensors", "no extra": "`pretrained`"}
     assert causes.get(fault, "cannot be fetched") in line
     assert not (tmp_path / "textmill-workspace").exists()
+
+
+def test_a_vocabulary_in_tokenizer_json_gives_the_same_vectors(tmp_path):
+    older, newer = (write_encoder(tmp_path / name) for name in ("older", "newer"))
+    (newer / "vocab.txt").unlink()
+    ids = dict(sorted((piece, number) for number, piece in enumerate(PIECES)))
+    (newer / "tokenizer.json").write_text(
+        json.dumps({"model": {"type": "WordPiece", "vocab": ids}})
+    )
+    texts = tf.constant(["It is lovely.", "An odd one"])
+    one, other = (SentenceEncoder(find_encoder(str(f))).encode(texts) for f in (older, newer))
+    np.testing.assert_array_equal(one, other)

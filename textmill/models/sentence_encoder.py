@@ -9,7 +9,7 @@ from safetensors.numpy import load_file
 
 from textmill.models.grouping import in_length_groups
 from textmill.text import ragged
-from textmill.text.encoder_files import SENTENCE_PIECES, WEIGHTS, WORD_PIECES, EncoderFiles
+from textmill.text.encoder_files import SENTENCE_PIECES, WEIGHTS, EncoderFiles
 
 _GROUP_TOKENS = 1_024  # so few stay in the cache, and are all of nearly one length
 _LONGEST_TOKEN = 16  # characters on average, past which a text need not be tokenized
@@ -18,7 +18,7 @@ _WORDS = "embeddings.word_embeddings.weight"
 
 class _WordPieces(tf.Module):
     def __init__(self, files: EncoderFiles) -> None:
-        pieces = (files.folder / WORD_PIECES).read_text(encoding="utf-8").split("\n")
+        pieces = files.word_pieces()
         self.first, self.last = pieces.index("[CLS]"), pieces.index("[SEP]")
         self._lowercase = files.lowercase
         self.tokenizer = tensorflow_text.FastBertTokenizer([piece for piece in pieces if piece])
@@ -56,8 +56,8 @@ class SentenceEncoder(tf.Module):
         self.width, self._heads = config["hidden_size"], config["num_attention_heads"]
         self._depth, self._epsilon = config["num_hidden_layers"], config["layer_norm_eps"]
         self._most_tokens, self._takes_the_mean = files.most_tokens, files.takes_the_mean
-        has_word_pieces = (files.folder / WORD_PIECES).exists()
-        self.pieces = (_WordPieces if has_word_pieces else _SentencePieces)(files)
+        has_sentence_pieces = (files.folder / SENTENCE_PIECES).exists()
+        self.pieces = (_SentencePieces if has_sentence_pieces else _WordPieces)(files)
         self.stored = {}
         for name, values in load_file(files.folder / WEIGHTS).items():
             if (name := name.removeprefix("bert.")).startswith(("embeddings.", "encoder.")):

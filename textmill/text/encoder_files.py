@@ -12,6 +12,7 @@ from textmill.schemas.errors import InputError
 WEIGHTS, WORD_PIECES, SENTENCE_PIECES = "model.safetensors", "vocab.txt", "sentencepiece.bpe.model"
 _CONFIGS = ("config.json", "tokenizer_config.json", "sentence_bert_config.json")
 _POOLING, _MODULES = "1_Pooling/config.json", "modules.json"
+_TOKENIZER = "tokenizer.json"
 _PUBLISHER = "sentence-transformers"
 _KNOWN_MODULES = {"Transformer", "Pooling", "Normalize"}
 _ADVICE = "Try all-MiniLM-L6-v2, or paraphrase-multilingual-MiniLM-L12-v2 for other languages."
@@ -24,6 +25,16 @@ class EncoderFiles(NamedTuple):
     most_tokens: int
     takes_the_mean: bool
     """Of the tokens' vectors. If not, it takes the first."""
+
+    def word_pieces(self) -> list[str]:
+        """By id, and none for a SentencePiece model. Newer releases save only `tokenizer.json`."""
+        if (self.folder / WORD_PIECES).is_file():
+            return (self.folder / WORD_PIECES).read_text(encoding="utf-8").split("\n")
+        if not (self.folder / _TOKENIZER).is_file():
+            return []
+        model = json.loads((self.folder / _TOKENIZER).read_bytes())["model"]
+        ids = model["vocab"] if model.get("type") == "WordPiece" else {}
+        return sorted(ids, key=ids.__getitem__)
 
     def fingerprint(self) -> str:
         with (self.folder / WEIGHTS).open("rb") as file:
@@ -46,9 +57,9 @@ def find_encoder(name: str) -> EncoderFiles:
     if not folder.is_dir():
         folder = _download(name, [*_CONFIGS, _POOLING, _MODULES])
         _describe(folder, name)  # a model that cannot be used is refused before its weights come
-        _download(name, [WEIGHTS, WORD_PIECES, SENTENCE_PIECES])
+        _download(name, [WEIGHTS, WORD_PIECES, SENTENCE_PIECES, _TOKENIZER])
     files = _describe(folder, name)
-    _check_weights(folder, name)
+    _check_weights(files, name)
     return files
 
 
@@ -91,13 +102,13 @@ def _describe(folder: Path, name: str) -> EncoderFiles:
     return EncoderFiles(folder, model, lowercase, most_tokens, ways == {"mean"})
 
 
-def _check_weights(folder: Path, name: str) -> None:
+def _check_weights(files: EncoderFiles, name: str) -> None:
     from safetensors import SafetensorError, safe_open
 
-    if not any((folder / file).is_file() for file in (WORD_PIECES, SENTENCE_PIECES)):
+    if not ((files.folder / SENTENCE_PIECES).is_file() or files.word_pieces()):
         raise _unusable(name, f"it has neither {WORD_PIECES} nor {SENTENCE_PIECES}")
     try:
-        safe_open(folder / WEIGHTS, "np")
+        safe_open(files.folder / WEIGHTS, "np")
     except (OSError, SafetensorError):
         raise _unusable(name, f"its {WEIGHTS} is missing or damaged") from None
 
