@@ -25,7 +25,8 @@ training.max_minutes: 10
 textmill run songs/ --config my.yaml --set training.epochs=5 --set 'data.drop=[Chorus, Verse]'
 ```
 
-An automatic setting is fitted to the task and corpus. `null` makes a setting automatic again."""
+An automatic setting is fitted to the task and corpus, or else left unset.
+`null` makes a setting automatic again."""
 
 
 def row(key: str, field: FieldInfo) -> str:

@@ -36,6 +36,12 @@ def test_suggest(writer):
     assert found == {"suggestions": [{"word": "teacher", "probability": pytest.approx(1)}]}
 
 
+def test_complete(writer):
+    found = textmill_json("complete", "Her tea", "--after=ch, yes", "--workspace", writer.workspace)
+    edit = {"text": "teacher", "start": 4, "end": 9, "probability": pytest.approx(1, abs=0.01)}
+    assert found == {"completions": [edit]}
+
+
 def test_score(writer):
     found = textmill_json("score", writer.corpus, "--workspace", writer.workspace)
     assert found["perplexity"] == pytest.approx(writer.summary["metrics"]["perplexity"], rel=0.1)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -28,7 +30,8 @@ def learn(*parts, validation=(), folds=0, **options):
 
     vocabulary = Vocabulary([], settings.tokenizer)
     data = network_class(settings).survey(settings, vocabulary, dataset(parts))
-    return solve(Plan(settings, data, dataset([validation]), None, "", folds, "", None))
+    data = replace(data, validation=dataset([validation]))
+    return solve(Plan(settings, data, None, "", folds, "", None))
 
 
 def logits(learned, *texts):

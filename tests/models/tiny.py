@@ -20,6 +20,7 @@ from textmill.text.tokenization import tokenize
 from textmill.text.vocabulary import Vocabulary
 
 TEXT = 'the cat, the cart (and) a dog sat on "mats".\n中文 there'
+NETWORK_ALONE = {"completion.mixture": False}
 SCHEDULE = Schedule(
     epochs=6,
     batch_size=4,
@@ -109,4 +110,5 @@ def sized(settings, data, policy=PORTABLE):
 def fit(settings, folder):
     data, task = survey(settings), load_task(settings.task)
     paths = str(folder / "checkpoint"), str(folder / "model")
-    return fitting.fit(settings, data, data.dataset, task.signatures, "it is a test", *paths)[0]
+    data = dataclasses.replace(data, validation=data.dataset)
+    return fitting.fit(settings, data, task.signatures, "it is a test", *paths)[0]

@@ -114,7 +114,10 @@ def test_all_that_dataflow_lacks_is_said_at_once_before_any_work(tmp_path):
 
 
 def tokens(workspace):
-    return tf.saved_model.load(workspace / "serving/1").tokens.numpy().tolist()
+    """And the n-grams with their counts."""
+    model = tf.saved_model.load(workspace / "serving/1")
+    table = model.mixture.table
+    return [one.numpy().tolist() for one in (model.tokens, table.checks, table.words, table.counts)]
 
 
 @pytest.mark.slow

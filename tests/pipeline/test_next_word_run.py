@@ -2,21 +2,24 @@
 
 import json
 import math
+import re
 import shutil
 import sqlite3
 import subprocess
 import sys
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 import numpy as np
 import pytest
 import tensorflow as tf
-from scipy.special import expit, log_softmax
+from scipy.special import expit, softmax
 from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 import textmill
 from tests import corpora
 from textmill.corpus.keys import record_id
+from textmill.corpus.packs import first_records
 
 STEPS = ["example_gen", "statistics_gen", "example_validator", "served_model", "transform"]
 STEPS += ["trainer", "evaluator", "gate", "pusher"]
@@ -48,22 +51,51 @@ def test_every_step_is_in_the_metadata_store(writer):
     assert {f"textmill.{step}" for step in STEPS} <= contexts
 
 
+def votes(history, network, followers, frequencies, weights):
+    """The mixture's, one by one."""
+    of_ngrams, of_the_text = weights
+    for length in range(1, min(len(history), 5) + 1):
+        seen = followers[tuple(history[-length:])]
+        for word, count in seen.items():
+            if count > 1:
+                features = np.log([math.e, count, seen.total(), max(network[word], 1e-12)])
+                yield word, math.exp(features @ of_ngrams[:, length - 1])
+    for place, word in enumerate(history[1:], start=1):
+        same = [history[max(place - n, 0) : place] == history[-n:] for n in (1, 2, 3)]
+        sizes = len(history) - place, len(history), 1, max(network[word], 1e-12), frequencies[word]
+        yield word, math.exp(np.r_[1, np.log(sizes), same] @ of_the_text[:, 0])
+
+
 def test_the_evaluators_perplexity_equals_an_independent_computation(writer, model):
     embedding, bias, kernel, recurrent_kernel, gate_bias = (
         w.numpy() for w in model.saved_model.weights
     )
     ids = {t.decode().strip("\x01"): n for n, t in enumerate(model.saved_model.tokens.numpy(), 3)}
     held_out = [line for line in corpora.sentences(1200) if record_id(line) % 10**6 < 50_000]
+
+    def encode(line):
+        return [2, *(ids[word] for word in re.findall(r"\w+|\S", line)), 2]
+
+    followers, mixture = defaultdict(Counter), model.saved_model.mixture
+    [split] = writer.workspace.glob("pipelines/*/example_gen/examples/*/Split-train")
+    for record in map(encode, first_records(str(split.parent), "train", 10**6).texts):
+        for end in range(len(record)):
+            for start in range(max(end - 5, 0), end):
+                followers[tuple(record[start:end])][record[end]] += 1
+    tables = followers, mixture.frequencies.numpy(), [one.numpy() for one in mixture.weights]
     losses = []
-    for line in held_out:
-        record = [2, *(ids[word] for word in line.replace(",", " ,").replace(".", " .").split()), 2]
+    for record in map(encode, held_out):
         output = cell = np.zeros(len(recurrent_kernel))
-        for current, following in pairwise(record):
+        for read, (current, following) in enumerate(pairwise(record), start=1):
             gates = embedding[current] @ kernel + output @ recurrent_kernel + gate_bias
             input_gate, forget_gate, cell_gate, output_gate = np.split(gates, 4)
             cell = expit(forget_gate) * cell + expit(input_gate) * np.tanh(cell_gate)
             output = expit(output_gate) * np.tanh(cell)
-            losses.append(-log_softmax(embedding @ output + bias)[following])
+            network = softmax(embedding @ output + bias)
+            mixed = network.copy()
+            for word, weight in votes(record[:read], network, *tables):
+                mixed[word] += weight
+            losses.append(-math.log(mixed[following] / mixed.sum()))
     metrics = writer.summary["metrics"]
     assert metrics["tokens"] == len(losses)
     assert metrics["perplexity"] == pytest.approx(math.exp(np.mean(losses)), rel=1e-4)
@@ -132,7 +164,7 @@ def test_every_signature_has_a_warm_up_request_that_runs(writer, model):
     requests = {
         log.predict_log.request.model_spec.signature_name: log.predict_log.request for log in logs
     }
-    assert requests.keys() == {"serving_default", "generate", "score"}
+    assert requests.keys() == {"serving_default", "complete", "generate", "score"}
     for name, request in requests.items():
         inputs = {key: tf.make_ndarray(value) for key, value in request.inputs.items()}
         assert all(len(output) == 1 for output in model.call(name, **inputs).values())

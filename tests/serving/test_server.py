@@ -8,22 +8,25 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import numpy as np
 import pytest
 
 from tests.command import textmill
 from tests.server import MODEL, push_copy, serving, wait_until
+from textmill.runtime.model import load
 from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
 
 pytestmark = pytest.mark.xdist_group("server")
 
 PREDICT = f"{MODEL}:predict"
+ALLOWED = "--allow-host=Models.Example", "--allow-origin=https://Desk.Example/"
 
 
 @pytest.fixture(scope="module")
 def server(writer, tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
-    with serving(writer.workspace, folder, "--allow-host=Models.Example") as running:
+    with serving(writer.workspace, folder, *ALLOWED) as running:
         yield running
 
 
@@ -46,6 +49,32 @@ def test_status_and_metadata_are_tensorflow_servings(server):
         assert default["inputs"]["text"]["dtype"] == "DT_STRING"
         shape = {"dim": [{"size": "-1", "name": ""}], "unknown_rank": False}
         assert default["inputs"]["text"]["tensor_shape"] == shape
+
+
+@pytest.mark.parametrize("origin", ["https://desk.example", "https://other.example"])
+def test_only_an_allowed_origin_may_read_answers(server, origin):
+    asking = {"Origin": origin, "Access-Control-Request-Method": "POST"}
+    asking["Access-Control-Request-Headers"] = "content-type"
+    for response in (
+        server.client.options(PREDICT, headers=asking),
+        server.client.post(PREDICT, json={"instances": ["A "]}, headers={"Origin": origin}),
+    ):
+        allowed = response.headers.get("Access-Control-Allow-Origin")
+        assert allowed == (origin if "desk" in origin else None)
+
+
+def test_complete_answers_as_the_signature_does(server):
+    rows = {"text": ["😀 A sailor sings sad so", "x " * 6000 + "The old "], "after": [", ", ""]}
+    served = server.predict(signature_name="complete", inputs=rows)["outputs"]
+    direct = load(server.workspace).call("complete", **rows)
+    assert served["texts"] == [[text.decode() for text in row] for row in direct.pop("texts")]
+    assert (served["texts"][0][0], served["starts"][0][0], served["ends"][0][0]) == (
+        "songs",
+        21,
+        23,
+    )
+    for name, values in direct.items():
+        np.testing.assert_allclose(served[name], values, atol=1e-5)
 
 
 def test_predict_takes_what_curl_sends(server):

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from tests.models import tiny
 from textmill.pipeline.config import load_settings
 from textmill.schemas.registry import TOKENIZERS
-from textmill.tasks.next_word.keystrokes import keystrokes_saved
 from textmill.text.marks import BOUNDARY, MASKED, RESERVED, UNKNOWN
 from textmill.text.ngrams import hashed_ngrams
 from textmill.text.normalization import normalize
@@ -97,10 +96,8 @@ def test_a_prompt_is_read_like_the_corpus(tokenizer, typed, word):
     assert best == word if tokenizer == "word" else best.startswith(normalize(typed))
 
 
-def test_copying_and_keystrokes_read_words_as_the_model_does():
+def test_copying_reads_words_as_the_model_does():
     assert [*bare_words(["İki ket\u00adtle"])] == [[b"iki", b"kettle"]]
-    saved = keystrokes_saved(["don’t"] * 2, lambda typed: [["don't"]] * len(typed), 2)
-    assert saved["keystrokes_saved"] == 4 / 5
 
 
 def test_lower_casing_is_not_only_for_ascii():

@@ -63,7 +63,16 @@ def test_each_version_gives_the_answers_that_it_gave(task, folder):
 
 
 @each_format
+@pytest.mark.parametrize("task", ["next-word"])
+def test_a_model_without_the_signature_completes_with_its_suggestions(task, folder):
+    model = api.load(folder / "textmill-workspace")
+    words = [f"{word} " for word, _ in model.suggest("The ", 3)]
+    assert [one[:3] for one in model.complete("The ", "fox")] == [(word, 4, 4) for word in words]
+
+
+@each_format
 @each_task
+@pytest.mark.slow
 def test_the_next_night_is_gated_and_can_be_rolled_back(task, folder):
     workspace = folder / "textmill-workspace"
     write.write_corpus(task, folder, write.NIGHTS[-1] + 100)
@@ -79,6 +88,7 @@ def test_the_next_night_is_gated_and_can_be_rolled_back(task, folder):
 
 @each_format
 @pytest.mark.parametrize("task", ["classify"])
+@pytest.mark.slow
 def test_a_classifier_of_an_earlier_kind_is_followed_by_a_cold_start(task, folder):
     write.write_corpus(task, folder, write.NIGHTS[-1] + 100)
     job = json.loads((folder / "command.json").read_bytes())
@@ -89,6 +99,7 @@ def test_a_classifier_of_an_earlier_kind_is_followed_by_a_cold_start(task, folde
 
 @each_format
 @pytest.mark.parametrize("task", ["next-word"])
+@pytest.mark.slow
 def test_a_warm_start_goes_on_from_the_stored_weights(task, folder, monkeypatch):
     monkeypatch.chdir(folder)
     write.write_corpus(task, folder, write.NIGHTS[-1] + 100)

@@ -36,7 +36,14 @@ app = typer.Typer(
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Train": [training.demo, training.run, inputs.inspect, training.recipes],
-    "Use": [using.generate, using.suggest, scoring.score, scoring.classify, serve.serve],
+    "Use": [
+        using.complete,
+        using.generate,
+        using.suggest,
+        scoring.score,
+        scoring.classify,
+        serve.serve,
+    ],
     "Look inside": [
         report.report,
         mislabels.mislabels,

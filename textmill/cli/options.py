@@ -90,6 +90,12 @@ class TrainingOptions(SettingsOptions):
         str | None,
         Option(metavar="NAME|FOLDER", help="Add a pretrained sentence encoder to a classifier."),
     ] = None
+    word_list: Annotated[
+        str | None, Option(metavar="FILE", help="Words for completions to fall back on.")
+    ] = None
+    never_list: Annotated[
+        str | None, Option(metavar="FILE", help="Words and phrases never to offer or generate.")
+    ] = None
     label_column: LabelColumn = None
     validation: Annotated[
         list[str] | None, _input_option("Use this input as the validation split.")
@@ -97,7 +103,12 @@ class TrainingOptions(SettingsOptions):
     test: Annotated[list[str] | None, _input_option("Use this input as the test split.")] = None
 
     def overrides(self) -> dict[str, Any]:
-        given = {"task": self.task, "model.encoder": self.encoder}
+        given = {
+            "task": self.task,
+            "model.encoder": self.encoder,
+            "completion.word_list": self.word_list,
+            "completion.never_list": self.never_list,
+        }
         return super().overrides() | {key: value for key, value in given.items() if value}
 
 

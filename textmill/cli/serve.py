@@ -3,6 +3,7 @@
 import gc
 import ipaddress
 import os
+import re
 import socket
 import sys
 from collections.abc import Iterator
@@ -32,11 +33,15 @@ def serve(
         list[str] | None,
         Option("--allow-host", help="A host name that clients use, as behind a proxy. Repeatable."),
     ] = None,
+    origins: Annotated[
+        list[str] | None,
+        Option("--allow-origin", help="A site whose pages may call the server. Repeatable."),
+    ] = None,
     workspace: options.Workspace = options.WORKSPACE,
     as_json: options.Json = False,
 ) -> None:
     """Answer TensorFlow Serving's REST calls, with a playground page at /."""
-    versions = Versions(Workspace(workspace))
+    versions, origins = Versions(Workspace(workspace)), [*map(_origin, origins or [])]
     read_card(versions.served_path())
     with _listen(host, port) as listener, _messages_only():
         import_tensorflow()
@@ -53,7 +58,7 @@ def serve(
         private = ipaddress.ip_address(address).is_loopback
         names = {name.lower() for name in (*_LOOPBACK_NAMES, host, address, *(allowed or []))}
         config = uvicorn.Config(
-            create_app(follower, names if private or allowed else None),
+            create_app(follower, names if private or allowed else None, origins),
             log_config=None,
             access_log=False,
             server_header=False,
@@ -73,6 +78,16 @@ def serve(
         sys.stdout.flush()
         with follower.following(), suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def _origin(given: str) -> str:
+    """As a browser sends it."""
+    origin = given.lower().removesuffix("/")
+    if origin != "*" and not re.fullmatch(r"[a-z][a-z0-9+.-]*://[^/?#*\s]+", origin):
+        raise InputError(
+            f"--allow-origin {given}: write it like https://example.com, with no path."
+        )
+    return re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", origin)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -55,6 +55,25 @@ def generate(
     show_json({"samples": texts}) if as_json else show(between.join(texts))
 
 
+def complete(
+    text: Annotated[str, Argument(help="What stands before the cursor.")],
+    after: Annotated[str, Option(help="What follows it.")] = "",
+    top: Annotated[int, Option(help="How many completions to offer.")] = 3,
+    version: options.Version = None,
+    workspace: options.Workspace = options.WORKSPACE,
+    as_json: options.Json = False,
+) -> None:
+    """Offer words and phrases for a cursor, as edits."""
+    with quietly():
+        found = load(workspace, version).complete(text, after, top)
+    if as_json:
+        show_json({"completions": [completion._asdict() for completion in found]})
+    elif found:
+        show_table((one.text.strip(), f"{one.probability:.1%}") for one in found)
+    else:
+        tell("The model has no completion for that place.")
+
+
 def suggest(
     text: Annotated[str, Argument(help="End with a space for the next word.")],
     top: Annotated[int, Option(help="How many words to offer.")] = 5,

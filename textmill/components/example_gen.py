@@ -22,11 +22,11 @@ from tfx.utils import io_utils
 
 from textmill.corpus.checks import check_corpus
 from textmill.corpus.discovery import find_sources
-from textmill.corpus.fingerprint import fingerprint
 from textmill.corpus.packs import to_examples
 from textmill.corpus.parts import split_source
 from textmill.corpus.source import Source
 from textmill.corpus.splitting import Entry, Splitter, count_labels, read_entries
+from textmill.corpus.word_lists import fingerprint_with_lists
 from textmill.evaluation.ledger import Ledger
 from textmill.schemas.corpus import Corpus
 from textmill.schemas.errors import InputError
@@ -54,7 +54,7 @@ def example_gen(
 ) -> None:
     chosen = Settings.model_validate_json(settings)
     sources = find_sources(json.loads(inputs), chosen, workspace)
-    corpus = Corpus(fingerprint=expected or fingerprint(sources))
+    corpus = Corpus(fingerprint=expected or fingerprint_with_lists(sources, chosen))
     buckets = 1 + sum(source.size for source in sources) // _BUCKET_BYTES
     with beam_pipeline as pipeline:
         read = (
@@ -78,7 +78,8 @@ def example_gen(
             | beam.io.WriteToText(f"{examples.uri}/{_TALLIES}", shard_name_template="")
         )
 
-    if fingerprint(find_sources(json.loads(inputs), chosen, workspace)) != corpus.fingerprint:
+    sources = find_sources(json.loads(inputs), chosen, workspace)
+    if fingerprint_with_lists(sources, chosen) != corpus.fingerprint:
         raise InputError(
             "The input changed while it was being read. Run again when it has been written, or "
             "run on a copy of it."

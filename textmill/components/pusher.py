@@ -23,7 +23,7 @@ from textmill.schemas.card import Columns, ModelCard
 from textmill.schemas.errors import BusyError
 from textmill.schemas.job import TEXTMILL_VERSION
 from textmill.schemas.report import ReportData
-from textmill.schemas.settings import Settings
+from textmill.schemas.settings import CompletionSettings, Settings
 from textmill.schemas.summary import Baseline, RunSummary
 from textmill.storage.paths import remove_tree, to_path, write_atomically
 from textmill.tasks.candidate import read_training
@@ -125,4 +125,5 @@ def _without_dropped_text(settings: Settings) -> Settings:
         key: [*map(redact_name, getattr(settings.data, key))] for key in ("validation", "test")
     }
     data = settings.data.model_copy(update={"drop": [], "drop_patterns": [], **paths})
-    return settings.model_copy(update={"data": data})
+    completion = CompletionSettings(mixture=settings.completion.mixture)
+    return settings.model_copy(update={"data": data, "completion": completion})

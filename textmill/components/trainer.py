@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +12,7 @@ from tfx.proto import trainer_pb2
 from tfx.types import BaseChannel
 
 from textmill.components.served_model import read_baseline
-from textmill.components.transform import read_vocabulary
+from textmill.components.transform import read_ngrams, read_vocabulary
 from textmill.evaluation.ledger import Ledger
 from textmill.evaluation.predictor import OutOfFold
 from textmill.models.dataset import Dataset
@@ -53,13 +54,14 @@ def run_fn(arguments: FnArgs) -> None:
     kind, task = network_class(settings), load_task(settings.task)
     vocabulary = read_vocabulary(arguments.transform_graph_path, settings)
     data = kind.survey(settings, vocabulary, Dataset(arguments.train_files, kind.block_ids))
+    validation = Dataset(arguments.eval_files, kind.block_ids)
+    data = replace(data, validation=validation, ngrams=read_ngrams(arguments.transform_graph_path))
     data.encodings.load(served)
     try:
         with _working_folders(baseline) as (checkpoints, curves):
             training, held_out = fit(
                 settings,
                 data,
-                Dataset(arguments.eval_files, kind.block_ids),
                 task.signatures,
                 start,
                 checkpoints,

@@ -1,5 +1,7 @@
 """Transform: the vocabulary, from the training split alone, and the n-gram tensors."""
 
+import io
+
 import apache_beam as beam
 import numpy as np
 import tensorflow as tf
@@ -15,6 +17,7 @@ from textmill.schemas import features
 from textmill.schemas.settings import Settings, TextSettings
 from textmill.text import ragged
 from textmill.text.marks import ATTACHED, RESERVED, UNKNOWN
+from textmill.text.ngram_counts import NgramCounts, SharedNgrams
 from textmill.text.tokenization import shorten, tokenize
 from textmill.text.tracing import traced_once
 from textmill.text.vocabulary import Vocabulary
@@ -22,6 +25,7 @@ from textmill.text.word_counts import CommonWords, TokenBatch
 from textmill.workarounds.tft_vocabulary import escape_line_breaks, read_vocabulary_file
 
 _VOCABULARY, _COUNTS, _ATTACHED_COUNTS = "vocabulary", "counts", "attached_counts"
+_NGRAMS = "ngrams"
 _LAST_LINE = ATTACHED.encode()  # no token: TensorFlow cannot make a table of an empty file
 
 
@@ -49,8 +53,10 @@ def preprocessing_fn(inputs: dict[str, tf.RaggedTensor], custom_config: dict) ->
     by_record = kind.features(
         packs.values, settings, lambda texts: _token_ids(texts, records, records == keys, settings)
     )
+    # The mixture is fitted on the validation text, whose unknown words have no ids.
+    raw = {*kind.raw_features, *[features.TEXT] * settings.has_mixture}
     return {
-        **{name: inputs[name] for name in kind.raw_features},
+        **{name: inputs[name] for name in sorted(raw)},
         **{name: ragged.merge(packs, tf.cast(rows, tf.int64)) for name, rows in by_record.items()},
         features.COUNTS: packs.with_values(by_record[features.IDS].row_lengths()),
     }
@@ -69,12 +75,13 @@ def _token_ids(
     tokens = _tokens(texts, settings)
     distinct, positions, counts = tf.unique_with_counts(tokens.values, tf.int64)
     distinct = escape_line_breaks(distinct)
-    (vocabulary,) = tft.experimental.ptransform_analyzer(
+    files = 2 if settings.has_mixture else 1
+    vocabulary, *_ = tft.experimental.ptransform_analyzer(
         TokenBatch(distinct, positions, tokens.row_splits, records, uncut),
-        _WriteVocabulary(settings.text),
-        output_dtypes=[tf.string],
-        output_shapes=[[]],
-        output_asset_default_values=[_LAST_LINE],
+        _WriteCounts(settings.text, settings.has_mixture),
+        output_dtypes=[tf.string] * files,
+        output_shapes=[[]] * files,
+        output_asset_default_values=[_LAST_LINE] * files,
     )
     if settings.text.morphemes:
         morphemes = tf.strings.split(texts, " ").values
@@ -86,14 +93,26 @@ def _token_ids(
     return tokens.with_values(tf.gather(ranks + RESERVED, positions))
 
 
-class _WriteVocabulary(PTransformAnalyzer):
-    def __init__(self, settings: TextSettings) -> None:
-        super().__init__()
-        self._settings = settings
+class _WriteCounts(PTransformAnalyzer):
+    """The vocabulary and, for the mixture, the n-grams. One pass of the tokenizer serves both."""
 
-    def expand(self, batches: beam.PCollection) -> beam.PCollection:
+    def __init__(self, settings: TextSettings, with_ngrams: bool) -> None:
+        super().__init__()
+        self._settings, self._with_ngrams = settings, with_ngrams
+
+    def expand(self, batches: beam.PCollection) -> tuple[beam.PCollection, ...]:
         words = batches | CommonWords(self._settings, ALWAYS_TRAINS)
-        return words | beam.Map(_write_lines, f"{self.base_temp_dir}/{_VOCABULARY}")
+        vocabulary = words | beam.Map(_write_lines, f"{self.base_temp_dir}/{_VOCABULARY}")
+        if not self._with_ngrams:
+            return (vocabulary,)
+        ngrams = batches | SharedNgrams(words, self._settings, ALWAYS_TRAINS)
+        return vocabulary, ngrams | beam.Map(_write_arrays, f"{self.base_temp_dir}/{_NGRAMS}")
+
+
+def _write_arrays(arrays: NgramCounts, path: str) -> np.ndarray:
+    np.savez(content := io.BytesIO(), *arrays)
+    tf.io.write_file(path, content.getvalue())
+    return np.array(path)
 
 
 def _write_lines(words: list[bytes], path: str) -> np.ndarray:
@@ -121,3 +140,10 @@ def read_vocabulary(transform_graph: str, settings: Settings) -> Vocabulary:
         times_attached = counts(_ATTACHED_COUNTS)
         attached = [t for t, n in counts(_COUNTS).items() if times_attached.get(t, 0) > n / 2]
     return Vocabulary(read(_VOCABULARY)[:-1], settings.tokenizer, attached)
+
+
+def read_ngrams(transform_graph: str) -> NgramCounts | None:
+    path = tft.TFTransformOutput(transform_graph).vocabulary_file_by_name(_NGRAMS)
+    if not path:
+        return None
+    return NgramCounts(*np.load(io.BytesIO(tf.io.read_file(path).numpy())).values())

@@ -20,7 +20,7 @@ class Block:
     keys: np.ndarray
     labels: np.ndarray
     prefixes: np.ndarray  # [ids, width]; the width is 0 unless the network reads windows
-    texts: np.ndarray = field(default_factory=lambda: np.zeros(0, object))  # for an encoder
+    texts: np.ndarray = field(default_factory=lambda: np.zeros(0, object))  # if kept
 
     @classmethod
     def of(cls, packs: Sequence[dict[str, np.ndarray]]) -> "Block":

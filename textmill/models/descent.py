@@ -25,7 +25,7 @@ def descend(plan: Plan) -> Learned:
         warm.copy_weights(network, data.tokens)
     plan.announce(network)
     scored = cross_validate(settings, data, folds, plan.checkpoint_path) if folds else None
-    sample = plan.validation.sample(kind.validation_ids)
+    sample = plan.data.validation.sample(kind.validation_ids)
     held_out = sample and network.usable(sample)
     epoch_targets = sum(network.count_targets(block) for block in blocks(0))
     # A warm start's last weights know the new text best, which old validation text cannot show.

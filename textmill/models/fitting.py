@@ -6,7 +6,6 @@ from typing import Any
 
 import keras
 
-from textmill.models.dataset import Dataset
 from textmill.models.export import Signatures, export
 from textmill.models.learning import Plan
 from textmill.models.network import HeldOut, TrainingData, network_class
@@ -23,7 +22,6 @@ SignatureMaker = Callable[[Any, TrainingData, HeldOut | None], Signatures]
 def fit(
     settings: Settings,
     data: TrainingData,
-    validation: Dataset,
     signatures: SignatureMaker,
     start: WarmStart | str,
     checkpoint_path: str,
@@ -51,7 +49,7 @@ def fit(
             start = f"the corpus has outgrown {outgrown}"
     warm = start if isinstance(start, WarmStart) else None
     reason = "text was only added" if warm else str(start)
-    plan = Plan(settings, data, validation, warm, reason, folds, checkpoint_path, tensorboard_path)
+    plan = Plan(settings, data, warm, reason, folds, checkpoint_path, tensorboard_path)
     learn = resolve_name(settings.network_spec.learner)
     network, schedule, device, epoch_targets, reached, scored = learn(plan)
     export(network, data, signatures(network, data, scored), export_path)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from textmill.models.checkpoint import Position
-from textmill.models.dataset import Dataset
 from textmill.models.network import HeldOut, Network, TrainingData
 from textmill.models.warm_start import WarmStart
 from textmill.schemas import events
@@ -16,7 +15,6 @@ from textmill.schemas.settings import Settings
 class Plan:
     settings: Settings
     data: TrainingData
-    validation: Dataset
     warm: WarmStart | None
     start_reason: str
     folds: int

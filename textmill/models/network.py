@@ -9,7 +9,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from textmill.models.dataset import Block, Dataset
+from textmill.models.dataset import Block, Dataset, InMemory
 from textmill.models.device import DevicePolicy
 from textmill.models.encodings import Encodings
 from textmill.models.lstm import FastLSTM
@@ -17,6 +17,7 @@ from textmill.schemas import features
 from textmill.schemas.card import Architecture, Schedule, Training
 from textmill.schemas.settings import Settings
 from textmill.text.marks import UNKNOWN
+from textmill.text.ngram_counts import NgramCounts
 from textmill.text.vocabulary import Vocabulary
 
 Batch = dict[str, Any]
@@ -58,6 +59,8 @@ class TrainingData:
     counts: np.ndarray = field(default_factory=lambda: np.zeros(0))
     """How often each id, or each class, is a target."""
     encodings: Encodings = field(default_factory=Encodings)
+    ngrams: NgramCounts | None = None
+    validation: Dataset = field(default_factory=InMemory)
 
 
 class HeldOut(NamedTuple):

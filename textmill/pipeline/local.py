@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from textmill.corpus import in_memory
 from textmill.corpus.discovery import find_sources
-from textmill.corpus.fingerprint import fingerprint
+from textmill.corpus.word_lists import fingerprint_with_lists
 from textmill.pipeline.config import load_settings
 from textmill.pipeline.ending import conclude
 from textmill.pipeline.engines import beam_options
@@ -108,7 +108,7 @@ def _run(
 ) -> RunSummary:
     beam_options(job)  # refuses an engine that lacks something, before any work
     sources = find_sources(job.inputs, job.settings, job.workspace, table)
-    content = fingerprint(sources)
+    content = fingerprint_with_lists(sources, job.settings)
     key = run_key(content, job.settings)
     if home.serving.exists():
         with locked(home):

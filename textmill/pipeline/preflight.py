@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from textmill.corpus.checks import check_corpus
 from textmill.corpus.source import Source
 from textmill.corpus.splitting import Splitter, count_labels, read_entries
+from textmill.corpus.word_lists import listed_words, never_offered
 from textmill.schemas.settings import Settings
 from textmill.text.encoder_files import find_encoder
 from textmill.text.morphemes import analyser
@@ -19,6 +20,8 @@ def check_input(sources: Sequence[Source], settings: Settings) -> None:
         analyser()
     if settings.model.encoder:
         find_encoder(settings.model.encoder)
+    listed_words(settings)
+    never_offered(settings)
     skipped: Counter[str] = Counter()
     entries, characters = [], 0
     for source in sources:

@@ -1,7 +1,6 @@
 """A pushed model, loaded for use from Python."""
 
 import random
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
@@ -14,6 +13,7 @@ import numpy as np
 
 from textmill.corpus.passages import passages
 from textmill.runtime.compiled import compile_generate, compiling_pays
+from textmill.runtime.completion import Completion, Completions, prepare
 from textmill.runtime.evidence import evidence
 from textmill.runtime.predictions import Evidence, Prediction, least_probability, predictions
 from textmill.runtime.scores import score_metrics
@@ -26,7 +26,6 @@ from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
 from textmill.storage.paths import local_copy
 from textmill.text.batching import batches
 from textmill.text.encoder_files import missing_extra
-from textmill.text.morphemes import split_morphemes
 from textmill.text.redaction import mask
 from textmill.workarounds.slow_imports import import_tensorflow
 from textmill.workspace.damage import damaged, verify
@@ -59,7 +58,7 @@ def load(
 ) -> "Model":
     """The served model of a workspace, or another version. A version's own folder will do too.
 
-    `compiled` makes the first `generate` slower, and each word after it faster.
+    `compiled` spends some seconds on XLA, and makes `generate` and `complete` faster after that.
     """
     return Model(find_version(workspace, version), compiled)
 
@@ -102,6 +101,7 @@ class Model:
                     raise
                 raise damaged(path, f"loading it raised {type(error).__name__}") from error
         self._tensor = tf.constant
+        self._completions = Completions(self.saved_model, self.card.cleaning, compiled)
 
     def call(self, signature: str, **inputs: Any) -> dict[str, np.ndarray]:
         """Call a signature with its inputs exactly as given."""
@@ -120,9 +120,7 @@ class Model:
             raise TooLargeError(f"A text may have {most:,} characters at most. Give less at once.")
 
     def prepare(self, text: str) -> str:
-        """Do to text what the pipeline did before the graph saw it."""
-        text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
-        return split_morphemes(text) if self.card.cleaning.morphemes else text
+        return prepare(text, self.card.cleaning)
 
     def generate(
         self,
@@ -166,6 +164,12 @@ class Model:
         samples = self.call("generate", **{name: prepared}, **options)["text"]
         rows = zip(prompts, prepared, samples, strict=True)
         return [prompt + sample.decode().removeprefix(sent) for prompt, sent, sample in rows]
+
+    def complete(self, text: str, after: str = "", top: int = 3) -> list[Completion]:
+        """Edits for a cursor that stands between `text` and `after`, the best first."""
+        require_action(self.card, "complete")
+        _require(1 <= top <= limits.SUGGESTIONS, f"top must be from 1 to {limits.SUGGESTIONS}.")
+        return self._completions(text, after)[:top]
 
     def suggest(self, text: str, top: int = 5) -> list[Suggestion]:
         """The next word after a space, or else the completions of the last word."""

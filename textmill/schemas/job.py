@@ -35,6 +35,7 @@ def short_hash(*parts: str) -> str:
 
 def run_key(fingerprint: str, settings: Settings) -> str:
     """Equal for two runs that would do the same work. Paths are left to the fingerprint."""
-    ignored = {"beam": True, "keep": True, "data": {"validation", "test"}}
+    paths = {"data": {"validation", "test"}, "completion": {"word_list", "never_list"}}
+    ignored = {"beam": True, "keep": True, **paths}
     what_matters = settings.model_dump_json(exclude=ignored)  # type: ignore[arg-type]
     return short_hash(fingerprint, what_matters, TEXTMILL_VERSION)

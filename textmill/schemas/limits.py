@@ -11,6 +11,8 @@ EXPANSION = 200  # text compresses about 3-fold, and repetitive logs about 50-fo
 EXPANSION_FREE_BYTES = 32_000_000  # below this, any ratio is harmless
 
 SUGGESTIONS = 10
+LISTED_WORDS = 500_000
+NEVER_CHARACTERS = 50_000
 GENERATED_WORDS = 10_000
 SAMPLES = 1_000
 

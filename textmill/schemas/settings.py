@@ -174,6 +174,23 @@ class TrainingSettings(Section):
     """The same data, settings and seed give the same model on one machine's CPU."""
 
 
+class CompletionSettings(Section):
+    """What a next-word model offers."""
+
+    mixture: bool = True
+    """Mix n-gram counts and the words of the text being typed into the network's predictions."""
+    word_list: str | None = None
+    """A file of words to fall back on, one a line, with the likeliest first."""
+    never: Annotated[list[str], OneOrMany] = []
+    """Words and phrases that are never offered or generated, whatever their case or accents."""
+    never_list: str | None = None
+    """A file of more of them, one a line."""
+
+    @property
+    def files(self) -> list[str]:
+        return [path for path in (self.word_list, self.never_list) if path]
+
+
 class GateSettings(Section):
     """When a candidate is pushed."""
 
@@ -218,6 +235,7 @@ class Settings(Section):
     text: TextSettings = TextSettings()
     model: ModelSettings = ModelSettings()
     training: TrainingSettings = TrainingSettings()
+    completion: CompletionSettings = CompletionSettings()
     gate: GateSettings = GateSettings()
     beam: BeamSettings = BeamSettings()
     keep: KeepSettings = KeepSettings()
@@ -248,6 +266,16 @@ class Settings(Section):
         return self.text.lowercase
 
     @property
+    def has_mixture(self) -> bool:
+        return self.completion.mixture and "complete" in self.task_spec.actions
+
+    @property
+    def has_complete_signature(self) -> bool:
+        """If not, `complete` makes edits of the model's suggestions."""
+        by_word = not (self.tokenizer.by_character or self.text.morphemes)
+        return self.has_mixture and by_word and not self.model.bidirectional
+
+    @property
     def cleaning(self) -> Cleaning:
         chosen = {"lowercase": self.lowercase, "lossy": self.tokenizer.lossy}
         return Cleaning.model_validate(self.text.model_dump() | chosen)
@@ -259,8 +287,11 @@ class Settings(Section):
             network=self._networks_where(lambda other: other.reads == own.reads)[0],
             **self.model.model_dump(include=set(own.feature_settings)),
         )
-        gate = GateSettings(enabled=False)
-        return Settings(task=self.task, data=self.data, text=self.text, model=model, gate=gate)
+        return Settings(
+            **self.model_dump(include={"task", "data", "text", "completion"}),
+            model=model,
+            gate=GateSettings(enabled=False),
+        )
 
     def _networks_where(self, condition: Callable[[NetworkSpec], object]) -> list[str]:
         return [name for name, spec in self.task_spec.networks.items() if condition(spec)]
@@ -306,6 +337,13 @@ class Settings(Section):
             raise ValueError(
                 f"gate.max_copying is for models that write; a {self.task_spec.noun} writes no text"
             )
+        completion = self.completion
+        if (completion.files or completion.never) and "complete" not in self.task_spec.actions:
+            raise ValueError(
+                f"a {self.task_spec.noun} offers no words, so it takes no list of them"
+            )
+        if completion.word_list and not self.has_complete_signature:
+            raise ValueError("--word-list needs the mixture, on a forward network that reads words")
         if self.gate.enabled and not (self.data.test or self.data.test_share or self.data.folds):
             raise ValueError("the gate needs a test split; set gate.enabled=false to go without")
         return self

@@ -19,6 +19,8 @@ GENERATE_DEFAULTS: dict[str, Any] = {
 # Any `top_k` up to this runs the same loop, so XLA compiles it once.
 USUAL_CANDIDATES = 64
 
+COMPLETION_CHARACTERS = 1_200  # that `complete` reads before the cursor
+
 
 def text_input(cleaning: Cleaning, name: str = "text") -> str:
     """A model of morphemes says so in its signatures, so that nobody sends it raw text."""

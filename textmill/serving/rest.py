@@ -11,11 +11,12 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 from pydantic_core import from_json
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
+from textmill.runtime.completion import Completion
 from textmill.runtime.model import Model
 from textmill.schemas import limits
 from textmill.schemas.card import GRAPH_PATH
 from textmill.schemas.errors import InputError, TooLargeError
-from textmill.schemas.signatures import GENERATE_DEFAULTS, MODEL_NAME
+from textmill.schemas.signatures import COMPLETION_CHARACTERS, GENERATE_DEFAULTS, MODEL_NAME
 
 Columns = dict[str, list]
 
@@ -64,6 +65,8 @@ class Servable:
             }
             for signature, function in self.model.saved_model.signatures.items()
         }
+        if "complete" in self.model.card.task_spec.actions:  # even without such a signature
+            self._types["complete"] = {"after": "string", "text": "string"}
         graph = SavedModel.FromString((path / GRAPH_PATH).read_bytes()).meta_graphs[0]
         self._signature_defs = {
             name: MessageToDict(
@@ -80,7 +83,7 @@ class Servable:
             first = {
                 name: [GENERATE_DEFAULTS.get(name, self.model.prepare("a "))] for name in types
             }
-            self.model.call(signature, **first)
+            self._call(signature, first, None)
 
     def status(self) -> dict[str, Any]:
         fine = {"error_code": "OK", "error_message": ""}
@@ -121,12 +124,25 @@ class Servable:
         return encode({"predictions": [dict(zip(outputs, row, strict=True)) for row in rows]})
 
     def _call(self, signature: str, columns: Columns, raw: str | None) -> Columns:
+        if signature == "complete":
+            return self._complete(columns["text"], columns["after"])
         if raw == "prompt":
             return {"text": self.model.continue_prompts(columns.pop(raw), **columns)}
         if raw:
             columns = {"morphemes": [self.model.prepare(text) for text in columns[raw]]}
         outputs = self.model.call(signature, **columns)
         return {name: _plain(tensor) for name, tensor in sorted(outputs.items())}
+
+    def _complete(self, texts: list[str], afters: list[str]) -> Columns:
+        """The signature's answer, by the loaded model's quicker way."""
+        rows = []
+        for text, after in zip(texts, afters, strict=True):
+            found = self.model.complete(text, after, limits.SUGGESTIONS)
+            found += [Completion("", len(text), len(text), 0.0)] * (limits.SUGGESTIONS - len(found))
+            rows.append(zip(*found, strict=True))
+        texts, starts, ends, probabilities = map(list, zip(*rows, strict=True))
+        probabilities = _plain(np.array(probabilities, np.float32))
+        return {"ends": ends, "probabilities": probabilities, "starts": starts, "texts": texts}
 
 
 def encode(content: dict[str, Any]) -> bytes:
@@ -135,6 +151,9 @@ def encode(content: dict[str, Any]) -> bytes:
 
 
 def texts_in(columns: Columns) -> list[str]:
+    """As much of each row's text as is read."""
+    if "after" in columns:
+        return [text[-COMPLETION_CHARACTERS:] for text in columns["text"]]
     [texts] = (cells for cells in columns.values() if isinstance(cells[0], str))
     return texts
 

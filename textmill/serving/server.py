@@ -1,11 +1,12 @@
 """The HTTP routes: TensorFlow Serving's REST calls, and the playground."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from fastapi import Depends, FastAPI, Request, Response
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
 
 from textmill.schemas.errors import InputError, TooLargeError
@@ -19,6 +20,7 @@ from textmill.serving.scheduler import Scheduler
 _PLAYGROUND = Path(__file__).with_name("playground")
 _PAGES = {
     "/": ("index.html", "text/html"),
+    "/editor.js": ("editor.js", "text/javascript"),
     "/playground.css": ("playground.css", "text/css"),
     "/playground.js": ("playground.js", "text/javascript"),
 }
@@ -29,8 +31,13 @@ _HEADERS = {
 }
 
 
-def create_app(follower: Follower, hosts: Collection[str] | None) -> FastAPI:
-    """`hosts` are the names that a request may call this server by. None allows any."""
+def create_app(
+    follower: Follower, hosts: Collection[str] | None, origins: Sequence[str] = ()
+) -> FastAPI:
+    """`hosts` are the names that a request may call this server by. None allows any.
+
+    Pages from `origins` may read its answers.
+    """
 
     async def check_host(request: Request) -> None:
         # Or any web page could read a loopback server, by pointing a name of its own at it.
@@ -39,6 +46,14 @@ def create_app(follower: Follower, hosts: Collection[str] | None) -> FastAPI:
 
     # FastAPI's own documentation pages would load scripts from another host.
     app = FastAPI(openapi_url=None, redirect_slashes=False, dependencies=[Depends(check_host)])
+    if origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "POST"],
+            allow_private_network=True,
+            expose_headers=["Model-Version"],
+        )
     scheduler = Scheduler()
 
     def find(request: Request) -> PooledServable:

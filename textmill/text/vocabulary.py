@@ -44,10 +44,13 @@ class Vocabulary:
             return tf.lookup.StaticHashTable(entries, default_value=UNKNOWN)
 
     def encode(self, tokens: tf.RaggedTensor) -> tf.RaggedTensor:
-        ids = self.table.lookup(tokens.values)
+        return tokens.with_values(self.ids_of(tokens.values))
+
+    def ids_of(self, tokens: tf.Tensor) -> tf.Tensor:
+        ids = self.table.lookup(tokens)
         if "\n" not in self.tokens:  # a model of single lines reads a line break as a new record
-            ids = tf.where(tokens.values == "\n", BOUNDARY, ids)
-        return tokens.with_values(ids)
+            ids = tf.where(tokens == "\n", BOUNDARY, ids)
+        return ids
 
     @cached_property
     def spelling_variable(self) -> tf.Variable:

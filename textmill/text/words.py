@@ -20,6 +20,9 @@ LETTER = rf"[^\p{{P}}\p{{S}}\p{{Z}}\p{{Cc}}{UNSPACED}]"
 JOINERS = "'״-"  # between two letters, these stay inside the word
 INSIDE_WORDS = f"·׳\u200c{JOINERS}"  # what a word may hold that is no letter
 
+OFFERABLE = rf"[^\p{{P}}\p{{S}}\p{{Z}}\p{{C}}\p{{M}}{UNSPACED}].*"
+"""An unknown token that may be offered back: no symbol, and nothing that was masked."""
+
 WORD = rf"(?:[{UNSPACED}]|[^\s{UNSPACED}]+)"
 """As a reader counts them: a run between spaces, or one character of a script that has none."""
 

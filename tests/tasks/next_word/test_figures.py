@@ -1,8 +1,14 @@
+import re
+import runpy
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.command import SHARED_DATA, needs_shared_data
+from textmill.corpus.packs import first_records
 from textmill.pipeline.config import load_settings
+from textmill.runtime.completion import Completion
 from textmill.runtime.model import load
 from textmill.schemas.errors import InputError
 from textmill.tasks.next_word.copying import copying
@@ -13,48 +19,52 @@ WORDS = st.lists(st.text("abcé", min_size=1, max_size=6), min_size=1, max_size=
 LINE = "one two three four five six seven eight nine ten"
 
 
-def saved(text, *offer, **options):
-    found = keystrokes_saved([text], lambda typed: [offer] * len(typed), 100, **options)
-    return found["keystrokes_saved"]
+def offering(*offers):
+    """Each in place of the word at the cursor."""
+    return lambda text: [
+        Completion(offer, re.search(r"\w*$", text).start(), len(text), 1.0) for offer in offers
+    ]
 
 
 @pytest.mark.parametrize(
-    ("text", "offer", "keys"),
+    ("text", "offers", "keys"),
     [
         ("hello world", [], 11),
         ("hello world", ["hello", "world"], 2),
+        ("hello world", ["hello", "hello world"], 1),
         ("hello world", ["a", "b", "c", "hello"], 11),  # only three are offered
         ("hello, world", ["hello"], 1 + 2 + 5),
         ("(hello) x", ["hello"], 1 + 1 + 2 + 1),
         ("there", ["the", "ere"], 5),  # parts of the word are no use
         ("Hello", ["hello"], 5),
-        ("hello\nx", ["hello"], 3),  # a suggestion brings no line break
-        ("你好", ["你", "好"], 2),
-        ("사랑 \x03해요 x", ["사랑", "해요"], 3),  # morphemes, written as 사랑해요
+        ("你好世界", ["你好世界"], 1),
     ],
 )
-def test_keys_are_counted_as_a_typist_would(text, offer, keys):
-    assert saved(text, *offer) == pytest.approx(1 - keys / len(text.replace(" \x03", "")))
-
-
-def test_a_lower_case_model_is_not_held_to_capitals():
-    assert saved("Hello", "hello", lowercase=True) == pytest.approx(4 / 5)
+def test_keys_are_counted_as_a_typist_would(text, offers, keys):
+    found = keystrokes_saved([text, "not typed"], offering(*offers), 1)
+    assert found["keystrokes_saved"] == pytest.approx(1 - keys / len(text))
 
 
 @given(WORDS, st.integers(0, 3))
 def test_a_word_costs_the_letters_before_it_is_offered_and_one_key(words, letters):
     text = " ".join(words) + " "
 
-    def suggest(typed):
-        assert all(text.startswith(one) for one in typed)  # it never sees ahead
-        return [
-            [words[one.count(" ")]] if len(one.rpartition(" ")[2]) >= letters else []
-            for one in typed
-        ]
+    def complete(typed):
+        begun = len(typed.rpartition(" ")[2]) >= letters
+        return offering(*[words[typed.count(" ")]] * begun)(typed)
 
     keys = sum(min(letters, len(word)) + 1 for word in words)
-    found = keystrokes_saved([text], suggest, 100)
+    found = keystrokes_saved([text], complete, 100)
     assert found["keystrokes_saved"] == pytest.approx(1 - keys / len(text))
+
+
+@needs_shared_data
+def test_a_runs_figure_is_the_reference_typists(writer):
+    typist, metrics = runpy.run_path(SHARED_DATA.parent / "typist.py"), writer.summary["metrics"]
+    [test_split] = writer.workspace.glob("pipelines/*/example_gen/examples/*/Split-test")
+    records = first_records(str(test_split.parent), "test", 10**6).texts[: metrics["typed_records"]]
+    found = typist["type_out"](records, typist["completer"](load(writer.workspace)))
+    assert metrics["keystrokes_saved"] == pytest.approx(found["keystrokes_saved"])
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,19 @@
 import math
+from functools import partial
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from tests.models import tiny
-from textmill.models import grouping
+from textmill.models.grouping import in_length_groups
+from textmill.tasks.next_word import scoring as scoring_module
 from textmill.text.marks import BOUNDARY, UNKNOWN
 
 
 @pytest.fixture(scope="module")
 def scoring():
-    network, vocabulary = tiny.next_word()
+    network, vocabulary = tiny.next_word(tiny.NETWORK_ALONE)
     return tiny.signature("score", network, vocabulary), network
 
 
@@ -36,11 +38,12 @@ def test_an_unknown_word_pays_for_its_spelling(scoring):
     assert 3 * 2 < spelling[1] < spelling[2] - 7 * 2
 
 
-def test_a_record_scores_the_same_in_any_batch(scoring, monkeypatch):
-    monkeypatch.setattr(grouping, "_GROUP_TOKENS", 20)
-    texts = ["the cat", "", "a dog sat " * 30, " ", "中文\nthere", "on mats"]
-    together = tiny.signature("score", *tiny.next_word())(texts)
+def test_a_record_scores_the_same_in_any_batch(monkeypatch):
+    monkeypatch.setattr(scoring_module, "in_length_groups", partial(in_length_groups, tokens=20))
+    texts = ["the cat", "", "a dog sat " * 30, " ", "中文\nthere", "on Zed Zed", "Zed"]
+    score = tiny.signature("score", *tiny.next_word())
+    together = score(texts)
     for row, text in enumerate(texts):
-        for name, alone in scoring[0]([text]).items():
+        for name, alone in score([text]).items():
             assert together[name][row] == pytest.approx(alone[0], rel=1e-4, abs=1e-4)
-    assert scoring[0]([])["tokens"].shape == (0,)
+    assert score([])["tokens"].shape == (0,)

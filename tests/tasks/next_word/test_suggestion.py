@@ -12,7 +12,7 @@ from textmill.text.tokenization import tokenize
 
 @cache
 def model(tokenizer):
-    network, vocabulary = tiny.next_word({"text.tokenizer": tokenizer})
+    network, vocabulary = tiny.next_word({"text.tokenizer": tokenizer} | tiny.NETWORK_ALONE)
     return tiny.signature("serving_default", network, vocabulary), network, vocabulary
 
 

@@ -32,7 +32,7 @@ def solve(plan: Plan) -> Learned:
     solver = Solver(settings, data)
     network, schedule = solver.network, solver.schedule
     plan.announce(network)
-    sample = plan.validation.sample(network.validation_ids)
+    sample = plan.data.validation.sample(network.validation_ids)
     validation = sample and network.usable(sample)
     if plan.warm:
         regularization = _regularization_of(plan.warm.served)

@@ -18,6 +18,7 @@ from textmill.text.marks import BOUNDARY, PADDING, RESERVED, UNKNOWN
 from textmill.text.vocabulary import Vocabulary
 
 _LOGITS_AT_ONCE = 6_000_000  # about what stays in a CPU's last cache
+_ROWS_AT_ONCE = 64, 2_048
 _SAMPLES = 640
 _FULL_SOFTMAX_UP_TO = 1_500  # words; sampling saves too little below this
 
@@ -118,7 +119,7 @@ class LanguageModel(Network):
         return in_pieces(
             lambda start, stop: function(self.logits(hidden[start:stop]), targets[start:stop]),
             tf.size(targets),
-            lambda _: max(64, _LOGITS_AT_ONCE // self.bias.shape[0]),
+            lambda _: int(np.clip(_LOGITS_AT_ONCE // self.bias.shape[0], *_ROWS_AT_ONCE)),
             columns,
         )
 

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from textmill.corpus.discovery import find_sources
-from textmill.corpus.fingerprint import fingerprint
+from textmill.corpus.word_lists import fingerprint_with_lists
 from textmill.schemas.errors import BusyError, InputError, RejectedError, TextmillError
 from textmill.schemas.job import Job, run_key
 from textmill.schemas.settings import Settings
@@ -61,7 +61,8 @@ def _job(parameters: dict[str, Any]) -> Job:
 def _decide(parameters: dict[str, Any]) -> tuple[Job, RunSummary | None]:
     job = _job(parameters)
     home = Workspace(job.workspace)
-    key = run_key(fingerprint(find_sources(job.inputs, job.settings, job.workspace)), job.settings)
+    sources = find_sources(job.inputs, job.settings, job.workspace)
+    key = run_key(fingerprint_with_lists(sources, job.settings), job.settings)
     home.create()
     if (versions := Versions(home)).leftovers():
         with versions.exclusively():  # clears them away, even on a night with nothing to push

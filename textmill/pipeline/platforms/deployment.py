@@ -52,7 +52,8 @@ class Deployment(NamedTuple):
                 f"--gpu-type {self.gpu_type}: on {self.target} it is a name like "
                 f"{GPU_TYPES[self.target]}."
             )
-        check_inputs([*job.inputs, *job.settings.data.validation, *job.settings.data.test])
+        data, lists = job.settings.data, job.settings.completion.files
+        check_inputs([*job.inputs, *data.validation, *data.test, *lists])
         for path in job.inputs:
             if PurePosixPath(path).is_relative_to(job.workspace):
                 raise InputError(f"{path} is inside the workspace, which is never read as input.")

@@ -12,4 +12,5 @@ training:
   schedule: constant
   weight_decay: 0
   softmax_samples: 0
+completion: {mixture: false}
 gate: {enabled: false}

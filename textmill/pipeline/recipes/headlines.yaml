@@ -15,4 +15,5 @@ training:
   window: 8  # a mean headline and its end
   learning_rate: 0.01  # each step has 6 times the notebook's targets
   weight_decay: 0
+completion: {mixture: false}
 gate: {enabled: false}

@@ -24,3 +24,4 @@ training:
   momentum: 0.9
   schedule: constant
   weight_decay: 0
+completion: {mixture: false}

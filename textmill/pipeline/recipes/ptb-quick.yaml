@@ -16,3 +16,4 @@ training:
   learning_rate: 0.008
   weight_decay: 0.2
   softmax_samples: 768
+completion: {mixture: false}

@@ -8,6 +8,7 @@ import tensorflow as tf
 from textmill.models.network import State
 from textmill.models.networks.language_model import LanguageModel
 from textmill.schemas import limits
+from textmill.tasks.next_word.never import Never
 from textmill.tasks.next_word.sampling import RecentTokens, Sampler
 from textmill.text.marks import BOUNDARY, PADDING, UNKNOWN
 from textmill.text.ngrams import after_boundary, windows_ending_at
@@ -44,9 +45,8 @@ class _Plan(NamedTuple):
 class Generator:
     """A word here is what a reader would count: a run between spaces, or one Chinese character."""
 
-    def __init__(self, network: LanguageModel, vocabulary: Vocabulary) -> None:
-        self._network = network
-        self._vocabulary = vocabulary
+    def __init__(self, network: LanguageModel, vocabulary: Vocabulary, never: Never) -> None:
+        self._network, self._vocabulary, self._never = network, vocabulary, never
         by_character = vocabulary.tokenizer.by_character
         self._repeat_length, self._memory = (20, 200) if by_character else (4, 60)
         self._most_idle = 40 if by_character else 10
@@ -98,6 +98,7 @@ class Generator:
 
         def extend(step: tf.Tensor, rows: _Rows, written: tf.TensorArray) -> tuple:
             logits = self._network.logits(rows.hidden) + self._forbidden(rows, first=step == 0)
+            logits = self._never.rule_out(logits, rows.recent.recent)
             logits = rows.recent.discourage(logits, self._repeat_length, penalty)
             ids = sampler.draw(logits, tf.gather(plan.uniforms, step))
             rows, tokens = self._append(rows, ids, plan.stop_at_end)

@@ -19,7 +19,7 @@ _KEYSTROKES = Metric(
     "keystrokes_saved",
     "Keystrokes saved",
     "{:.1%}",
-    "With three suggestions",
+    "With three completions",
     "saves {} of keystrokes",
     trend=True,
 )
@@ -43,7 +43,7 @@ NEXT_WORD = TaskSpec(
     noun="next-word model",
     labelled=False,
     networks={"lstm": _RECURRENT, "gru": _RECURRENT},
-    actions=("suggest", "generate", "score"),
+    actions=("complete", "suggest", "generate", "score"),
     example="generate",
     metrics=(_BITS_PER_BYTE, _KEYSTROKES, _COPYING, _TOP3, _TOP1, _PERPLEXITY),
     summary={

@@ -6,8 +6,13 @@ import tensorflow as tf
 from textmill.models.network import State
 from textmill.models.networks.language_model import LanguageModel
 from textmill.schemas.limits import SUGGESTIONS
+from textmill.tasks.next_word.completion import last_characters
+from textmill.tasks.next_word.histories import identify
+from textmill.tasks.next_word.mixture import HISTORY_TOKENS, Mixture
+from textmill.tasks.next_word.never import Never
 from textmill.text import ragged
-from textmill.text.ngrams import after_boundary
+from textmill.text.cursor import NEARBY, TYPED
+from textmill.text.ngrams import after_boundary, windows_ending_at
 from textmill.text.tokenization import clean, tokenize
 from textmill.text.vocabulary import Vocabulary
 from textmill.text.words import INSIDE_WORDS, LETTER
@@ -20,31 +25,64 @@ def _space_after_punctuation(text: tf.Tensor) -> tf.Tensor:
     return _replace(text, r"[.,;:!?)\]]$", r"\0 ")
 
 
-def _best(words: tf.Tensor, probabilities: tf.Tensor) -> dict[str, tf.Tensor]:
+def _best(
+    words: tf.Tensor, probabilities: tf.Tensor, text: tf.Tensor, never: Never
+) -> dict[str, tf.Tensor]:
     """Places that no word fills get an empty one."""
-    probabilities = tf.ensure_shape(probabilities, [None, SUGGESTIONS])
+    before = _replace(last_characters(text, NEARBY), TYPED, "", False)
+    probabilities = tf.where(never.allows(before[:, None], words), probabilities, 0.0)
+    probabilities, order = tf.math.top_k(probabilities, SUGGESTIONS)
+    words = tf.gather(words, order, batch_dims=1)
     return {"words": tf.where(probabilities > 0, words, ""), "probabilities": probabilities}
 
 
 class WordSuggester:
     """For a vocabulary of words."""
 
-    def __init__(self, network: LanguageModel, vocabulary: Vocabulary) -> None:
-        self._network = network
-        self._vocabulary = vocabulary
+    def __init__(
+        self, network: LanguageModel, vocabulary: Vocabulary, mixture: Mixture | None, never: Never
+    ) -> None:
+        self._network, self._vocabulary = network, vocabulary
+        self._mixture, self._never = mixture, never
 
     def __call__(self, text: tf.Tensor) -> dict[str, tf.Tensor]:
         vocabulary = self._vocabulary
         context, typed = self._split_off_last_word(text)
         hidden, _ = self._network.read(after_boundary(vocabulary.encode(context)))
-        probabilities = tf.nn.softmax(self._network.logits(hidden)) * vocabulary.is_wordy
+        probabilities, own = self._mix(tf.nn.softmax(self._network.logits(hidden)), context)
+        offered = np.r_[vocabulary.is_wordy & ~self._never.tokens, [True] * own.shape[1]]
+        probabilities *= offered
         probabilities = tf.cond(
             tf.reduce_all(typed == ""),
             lambda: probabilities,
-            lambda: self._complete_rows(probabilities, typed),
+            lambda: self._complete_rows(probabilities, own, typed),
         )
-        best, ids = tf.math.top_k(tf.pad(probabilities, [[0, 0], [0, SUGGESTIONS]]), SUGGESTIONS)
-        return _best(tf.gather(vocabulary.spelling_tensor, ids % len(vocabulary)), best)
+        best, ids = tf.math.top_k(probabilities, SUGGESTIONS)
+        known = tf.gather(vocabulary.spelling_tensor, ids % len(vocabulary))
+        of_the_text = tf.gather(own, tf.maximum(ids - len(vocabulary), 0), batch_dims=1)
+        words = tf.where(ids < len(vocabulary), known, of_the_text)
+        return _best(words, best, _space_after_punctuation(text), self._never)
+
+    def _mix(self, network: tf.Tensor, context: tf.RaggedTensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The probabilities of the vocabulary and then of each row's own words, and those words."""
+        if not self._mixture:
+            return tf.pad(network, [[0, 0], [0, SUGGESTIONS]]), tf.fill(
+                [tf.shape(network)[0], SUGGESTIONS], ""
+            )
+        known = len(self._vocabulary)
+        words, own = identify(context.values, self._vocabulary)
+        inputs = after_boundary(context.with_values(words))
+        history = windows_ending_at(inputs, inputs.row_limits() - 1, HISTORY_TOKENS)
+        own = tf.gather(tf.concat([[""], own], 0), tf.maximum(history - known + 1, 0))
+        # Each row numbers its own words by where they first stand in its history.
+        rows = tf.range(tf.shape(history, tf.int64)[0])[:, None]
+        distinct, which = tf.unique(tf.reshape(rows * 2**32 + tf.cast(history, tf.int64), [-1]))
+        places = tf.range(tf.size(which)) % HISTORY_TOKENS
+        firsts = tf.gather(tf.math.unsorted_segment_min(places, which, tf.size(distinct)), which)
+        history = tf.where(history < known, history, known + tf.reshape(firsts, tf.shape(history)))
+        votes = self._mixture.votes(history, network)
+        mixed = votes.added_to(tf.pad(network, [[0, 0], [0, HISTORY_TOKENS]])) / votes.total
+        return mixed, tf.ensure_shape(own, [None, HISTORY_TOKENS])
 
     def _split_off_last_word(self, text: tf.Tensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
         """The finished tokens, and what has been typed of the next: nothing, after a space."""
@@ -57,25 +95,27 @@ class WordSuggester:
         last = tf.where(limits > starts, _replace(last, "x$", ""), "")
         return ragged.spans(tokens.values, starts, finished), last
 
-    def _complete_rows(self, probabilities: tf.Tensor, typed: tf.Tensor) -> tf.Tensor:
+    def _complete_rows(
+        self, probabilities: tf.Tensor, own: tf.Tensor, typed: tf.Tensor
+    ) -> tf.Tensor:
         return tf.map_fn(
-            lambda row: tf.cond(row[1] == "", lambda: row[0], lambda: self._complete(*row)),
-            (probabilities, typed),
-            fn_output_signature=tf.TensorSpec([len(self._vocabulary)]),
+            lambda row: tf.cond(row[2] == "", lambda: row[0], lambda: self._complete(*row)),
+            (probabilities, own, typed),
+            fn_output_signature=tf.TensorSpec([len(self._vocabulary) + own.shape[1]]),
         )
 
-    def _complete(self, probabilities: tf.Tensor, typed: tf.Tensor) -> tf.Tensor:
-        openings = tf.strings.substr(self._vocabulary.spelling_tensor, 0, tf.strings.length(typed))
+    def _complete(self, probabilities: tf.Tensor, own: tf.Tensor, typed: tf.Tensor) -> tf.Tensor:
+        size, spellings = tf.strings.length(typed), (self._vocabulary.spelling_tensor, own)
+        openings = tf.concat([tf.strings.substr(some, 0, size) for some in spellings], 0)
         matching = tf.where(openings == typed, probabilities, 0.0)
         return tf.math.divide_no_nan(matching, tf.reduce_sum(matching))
 
 
 class CharacterSuggester:
-    """For a vocabulary of characters: a beam search that spells whole words."""
+    """For a vocabulary of characters: the network alone spells whole words, by beam search."""
 
-    def __init__(self, network: LanguageModel, vocabulary: Vocabulary) -> None:
-        self._network = network
-        self._vocabulary = vocabulary
+    def __init__(self, network: LanguageModel, vocabulary: Vocabulary, never: Never) -> None:
+        self._network, self._vocabulary, self._never = network, vocabulary, never
         inside = np.isin(np.array(vocabulary.spellings, object), [*INSIDE_WORDS])
         self._in_word = (vocabulary.is_wordy | inside).astype(np.float32)
 
@@ -93,7 +133,7 @@ class CharacterSuggester:
                 tf.TensorSpec([SUGGESTIONS]),
             ),
         )
-        return _best(*found)
+        return _best(found[0], found[1], text, self._never)
 
     def _search(
         self, typed: tf.Tensor, hidden: tf.Tensor, state: State

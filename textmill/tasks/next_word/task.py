@@ -9,25 +9,32 @@ import numpy as np
 import tensorflow as tf
 
 from textmill.corpus.packs import first_records
+from textmill.corpus.word_lists import listed_words, never_offered
 from textmill.evaluation.comparison import Estimate, compare, ratio_margin, ratio_sums
 from textmill.evaluation.predictor import Outputs, Predictor
 from textmill.models.export import Signature, Signatures
 from textmill.models.network import HeldOut, TrainingData
 from textmill.models.networks.language_model import LanguageModel
+from textmill.runtime.completion import Completions
 from textmill.runtime.scores import language_metrics
 from textmill.schemas.settings import Settings
 from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
 from textmill.schemas.summary import Comparison
+from textmill.tasks.next_word.completion import Completer
 from textmill.tasks.next_word.generation import Generator
 from textmill.tasks.next_word.keystrokes import keystrokes_saved
+from textmill.tasks.next_word.lexicon import Lexicon
+from textmill.tasks.next_word.mixture_fitting import fit_mixture
+from textmill.tasks.next_word.never import Never
 from textmill.tasks.next_word.samples import write_samples
 from textmill.tasks.next_word.scoring import Scorer
 from textmill.tasks.next_word.suggestion import CharacterSuggester, WordSuggester
 from textmill.tasks.task import Task
+from textmill.text.morphemes import join_morphemes
 
-# With these sizes, trying out a model of six million parameters takes about a second.
+# With these sizes, trying out a model of six million parameters takes a few seconds.
 _TEST_CHARACTERS = 100_000
-_TYPED_WORDS, _TYPED_WORDS_BY_CHARACTER = 250, 60
+_TYPED_WORDS, _TYPED_WORDS_BY_SUGGESTION = 500, 100
 _RATIOS = {
     "bits_per_byte": ("bits", "bytes"),
     "top1": ("top1", "tokens"),
@@ -42,16 +49,29 @@ class NextWord(Task):
     def signatures(
         self, network: LanguageModel, data: TrainingData, held_out: HeldOut | None
     ) -> Signatures:
-        vocabulary, cleaning = data.vocabulary, network.settings.cleaning
-        suggester = CharacterSuggester if vocabulary.tokenizer.by_character else WordSuggester
-        text = {text_input(cleaning): "the "}
-        prompt = {text_input(cleaning, "prompt"): "the"} | GENERATE_DEFAULTS
-        generator = Generator(network, vocabulary)
-        return {
-            "serving_default": Signature(suggester(network, vocabulary), text),
+        vocabulary, settings = data.vocabulary, network.settings
+        mixture = fit_mixture(network, data) if settings.has_mixture else None
+        never = Never(never_offered(settings), vocabulary)
+        suggester = (
+            CharacterSuggester(network, vocabulary, never)
+            if vocabulary.tokenizer.by_character
+            else WordSuggester(network, vocabulary, mixture, never)
+        )
+        text = {text_input(settings.cleaning): "the "}
+        prompt = {text_input(settings.cleaning, "prompt"): "the"} | GENERATE_DEFAULTS
+        generator = Generator(network, vocabulary, never)
+        scorer = Scorer(network, vocabulary, data.counts, mixture)
+        signatures = {
+            "serving_default": Signature(suggester, text),
             "generate": Signature(generator, prompt, {"generation": generator.stages}),
-            "score": Signature(Scorer(network, vocabulary, data.counts), text),
+            "score": Signature(scorer, text, {"mixture": mixture} if mixture else {}),
         }
+        if mixture and settings.has_complete_signature:
+            lexicon = Lexicon(vocabulary, listed_words(settings), never.tokens)
+            completer = Completer(network, vocabulary, mixture, lexicon, never)
+            row, stages = text | {"after": ""}, {"completion": completer.stages}
+            signatures["complete"] = Signature(completer, row, stages)
+        return signatures
 
     def sums(self, label: str, outputs: Outputs) -> dict[Any, float]:
         columns = {**outputs, "squared_gain": np.square(outputs["word_gain"], dtype=float)}
@@ -95,9 +115,6 @@ class NextWord(Task):
 
 
 def _keystrokes(model: tf.Module, texts: Sequence[str], settings: Settings) -> dict[str, float]:
-    def suggest(typed: list[str]) -> list[list[str]]:
-        words = model.signatures["serving_default"](tf.constant(typed))["words"].numpy()
-        return [[word.decode() for word in row] for row in words]
-
-    count = _TYPED_WORDS_BY_CHARACTER if settings.tokenizer.by_character else _TYPED_WORDS
-    return keystrokes_saved(texts, suggest, count, settings.lowercase)
+    words = _TYPED_WORDS if settings.has_complete_signature else _TYPED_WORDS_BY_SUGGESTION
+    complete = Completions(model, settings.cleaning)
+    return keystrokes_saved(map(join_morphemes, texts), complete, words)

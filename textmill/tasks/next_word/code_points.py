@@ -1,0 +1,26 @@
+"""Strings as rows of code points, padded with zeros, and back."""
+
+import numpy as np
+import tensorflow as tf
+
+from textmill.text.folding import TABLED
+
+
+def decode(texts: tf.Tensor, width: int) -> tf.Tensor:
+    """[texts] to [texts, width]. A longer text is cut."""
+    wide = tf.strings.unicode_transcode(texts, "UTF-8", "UTF-32-BE")
+    return tf.io.decode_raw(wide, tf.int32, little_endian=False, fixed_length=4 * width)
+
+
+def encode(letters: tf.Tensor) -> tf.Tensor:
+    """[texts, width] to [texts], leaving out every zero."""
+    splits = tf.pad(tf.cumsum(tf.math.count_nonzero(letters, axis=1)), [[1, 0]])
+    values = tf.gather_nd(letters, tf.where(letters))
+    return tf.raw_ops.UnicodeEncode(
+        input_values=values, input_splits=splits, output_encoding="UTF-8"
+    )
+
+
+def translate(letters: tf.Tensor, table: np.ndarray) -> tf.Tensor:
+    """By a table of `text.folding`."""
+    return tf.where(letters < TABLED, tf.gather(table, tf.minimum(letters, TABLED - 1)), letters)
