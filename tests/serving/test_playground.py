@@ -1,5 +1,7 @@
 """The page in Chromium, against the real server."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -37,34 +39,134 @@ def first_suggestion(page):
     return page.locator("#suggestions bdi").first
 
 
+def place_cursor(page, marked):
+    """`|` is the cursor, and two of them enclose a selection."""
+    before, *selected, after = marked.split("|")
+    page.locator("#draft").fill("".join([before, *selected, after]))
+    start = len(before.encode("utf-16-le")) // 2
+    bounds = [start, start + len("".join(selected))]
+    page.locator("#draft").evaluate("(box, bounds) => box.setSelectionRange(...bounds)", bounds)
+    return page.locator("#draft")
+
+
+def held_back(page):
+    """Predictions wait in this list, until each is let go."""
+    waiting = []
+    page.route("**/textmill:predict", lambda route: waiting.append(route))
+    return waiting
+
+
+def let_go(page, waiting):
+    while not waiting:
+        page.wait_for_timeout(20)
+    page.unroute("**/textmill:predict")
+
+
 @widths
-def test_tab_and_a_click_accept_suggestions(browser, next_word, viewport):
+def test_the_best_completion_is_grey_text_that_tab_or_a_click_takes(browser, next_word, viewport):
     with visiting(browser, next_word.url, viewport) as page:
-        draft = page.locator("#draft")
-        draft.press_sequentially("A sailor sings sad ")
-        expect(first_suggestion(page)).to_have_text("songs")
+        draft, grey = page.locator("#draft"), page.locator(".textmill-ghost")
+        draft.press_sequentially("A sailor sings sad so")
+        expect(grey).to_have_text("ngs")
+        expect(grey).to_be_visible()
+        assert 100 < grey.bounding_box()["x"] - draft.bounding_box()["x"] < 250
         draft.press("Tab")
-        expect(draft).to_have_value("A sailor sings sad songs ")
-        draft.press_sequentially("by the ri")
-        expect(page.locator("#suggestions bdi")).to_have_text(["river", "rises"])
+        expect(draft).to_have_value("A sailor sings sad songs")
+        draft.press_sequentially(" by the ri")
+        expect(first_suggestion(page)).to_have_text("river,")
         page.locator("#suggestions button").first.click()
-        expect(draft).to_have_value("A sailor sings sad songs by the river ")
+        expect(draft).to_have_value("A sailor sings sad songs by the river,")
         assert not scrolls_sideways(page)
 
 
-def test_a_word_after_punctuation_gets_its_space_and_escape_frees_tab(browser, next_word):
-    text = "A sailor sings sad songs by the river,"
-    word = next_word.predict(instances=[text])["predictions"][0]["words"][0]
+@pytest.mark.parametrize(
+    ("marked", "result"),
+    [
+        ("A sailor sings sad so|, come", "A sailor sings sad songs, come"),
+        ("A sailor sings sad so|ngs", "A sailor sings sad songs"),
+        ("😀 A sailor sings sad |by", "😀 A sailor sings sad songs by"),
+        ('A sailor "sings"|', r'A sailor "sings" \w.*'),
+        ("A sailor sings 5%|", r"A sailor sings 5% \w.*"),
+        ("A sailor sings 😀|", r"A sailor sings 😀 \w.*"),
+    ],
+)
+def test_a_completion_fits_what_stands_around_it(browser, next_word, marked, result):
     with visiting(browser, next_word.url) as page:
-        draft = page.locator("#draft")
-        draft.fill(text)
-        expect(first_suggestion(page)).to_have_text(word)
+        draft = place_cursor(page, marked)
         draft.press("Tab")
-        expect(draft).to_have_value(f"{text} {word} ")
+        page.wait_for_function("at => draft.selectionStart > at", arg=marked.index("|"))
+        expect(draft).to_have_value(re.compile(f"^{result}$"))
+
+
+def test_tab_leaves_a_selection_alone(browser, next_word):
+    with visiting(browser, next_word.url) as page:
+        draft = place_cursor(page, "A sailor |sings| sad")
+        draft.press("Tab")
+        expect(draft).not_to_be_focused()
+        expect(draft).to_have_value("A sailor sings sad")
+
+
+def test_a_tab_before_the_answer_is_kept(browser, next_word):
+    with visiting(browser, next_word.url) as page:
+        expect(first_suggestion(page)).to_be_visible()
+        waiting = held_back(page)
+        draft = place_cursor(page, "A sailor sings sad so|")
+        draft.press("Tab")
+        expect(draft).to_have_value("A sailor sings sad so")
+        let_go(page, waiting)
+        expect(draft).to_have_value("A sailor sings sad songs")
+
+
+@pytest.mark.parametrize("keys", [["ArrowDown", "Tab"], ["Alt+2"]])
+def test_the_keyboard_reaches_other_completions(browser, next_word, keys):
+    row = {"text": "A sailor ", "after": ""}
+    texts = next_word.predict(signature_name="complete", instances=[row])["predictions"][0]["texts"]
+    with visiting(browser, next_word.url) as page:
+        draft = place_cursor(page, "A sailor |")
+        expect(page.locator("#suggestions bdi")).to_have_text(texts[:5])
+        for key in keys:
+            draft.press(key)
+        expect(draft).to_have_value(f"A sailor {texts[1]}")
+
+
+def test_tab_takes_no_stale_completion_after_a_failure(browser, next_word):
+    with visiting(browser, next_word.url) as page:
+        draft = place_cursor(page, "A sailor sings sad so|")
+        expect(first_suggestion(page)).to_have_text("songs")
+        page.route("**/textmill:predict", lambda route: route.abort())
+        draft.press_sequentially("ngs by")
+        expect(page.locator("#suggestions button")).to_have_count(0)
+        draft.press("Tab")
+        expect(draft).to_have_value("A sailor sings sad songs by")
+
+
+def test_tab_passes_through_a_box_that_nobody_has_typed_in(browser, next_word):
+    with visiting(browser, next_word.url) as page:
+        expect(first_suggestion(page)).to_be_visible()
+        page.keyboard.press("Tab")
+        expect(page.locator("#draft")).not_to_be_focused()
+        expect(page.locator("#draft")).to_have_value("")
+
+
+def test_escape_frees_tab(browser, next_word):
+    with visiting(browser, next_word.url) as page:
+        draft = place_cursor(page, "A sailor |")
+        expect(first_suggestion(page)).to_be_visible()
         draft.press("Escape")
         draft.press("Tab")
         expect(page.locator("#prompt")).to_be_focused()
         expect(page.locator("#suggestions button")).to_have_count(0)
+
+
+def test_generate_shows_that_it_is_working(browser, next_word):
+    with visiting(browser, next_word.url) as page:
+        expect(first_suggestion(page)).to_be_visible()
+        waiting = held_back(page)
+        page.get_by_role("button", name="Generate").click()
+        expect(page.get_by_text("Writing…")).to_be_visible()
+        let_go(page, waiting)
+        expect(page.locator("#samples li")).to_have_count(3)
+        expect(page.get_by_text("Writing…")).to_be_hidden()
 
 
 @widths
@@ -96,13 +198,14 @@ def test_the_page_follows_a_push_and_classifies(browser, next_word, critic):
     with visiting(browser, next_word.url) as page:
         expect(page.locator("#draft")).to_be_visible()
         next_word.push(critic.workspace, classes=[MARKUP, "good"])
-        page.locator("#draft").fill("T")
         expect(page.locator("#about")).to_contain_text(f"Version {next_word.version()} · classi")
         page.locator("#document").fill("It is lovely.")
         expect(page.locator("#labels bdi")).to_have_text(["good", MARKUP])
         page.locator("#document").fill("It is awful.")
         expect(page.locator("#labels bdi")).to_have_text([MARKUP, "good"])
         assert not page.locator("img").count()
+        next_word.push(critic.workspace, classes=[f"{MARKUP}!", "fine"])
+        expect(page.locator("#labels bdi")).to_have_text([f"{MARKUP}!", "fine"])
         for viewport in (DESKTOP, PHONE):
             page.set_viewport_size(viewport)
             assert not scrolls_sideways(page)

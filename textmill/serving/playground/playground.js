@@ -1,9 +1,9 @@
 // A client of the REST API like any other. Model text enters the page only as text nodes.
 
-const SUGGESTIONS = 5, SAMPLES = 3, LABELS = 10;
+import { attach, served } from "./editor.js";
+
+const COMPLETIONS = 5, SAMPLES = 3, LABELS = 10, POLL_MS = 2000;
 const SLIDERS = ["temperature", "top_k", "top_p", "max_words"];
-// In these scripts each character is a word, so a suggestion never completes one.
-const UNSPACED = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}、-〿ー！-／：-＠]$/u;
 
 const $ = (id) => document.getElementById(id);
 const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
@@ -20,101 +20,49 @@ async function ask(path, options) {
   const response = await fetch(path, options).catch(() => {
     throw new Error("The server does not answer. Is `textmill serve` still running?");
   });
-  const content = await response.json();
-  if (!response.ok) throw new Error(content.error);
-  return [content, Number(response.headers.get("Model-Version"))];
-}
-
-async function describeModel() {
-  [model] = await ask("playground.json");
-  const kind = model.classes.length ? `${model.noun} of ${model.classes.length} labels` : model.noun;
-  $("about").textContent = `Version ${model.version} · ${kind} · ${model.parameters.toLocaleString("en")} parameters`;
-  for (const main of document.querySelectorAll("main")) main.hidden = !model.actions.includes(main.dataset.action);
-}
-
-// Gives nothing if the version that answered has another task, or if the request failed.
-async function predict(signature_name, instances) {
-  const task = model.task;
-  try {
-    const body = JSON.stringify({ signature_name, instances });
-    const [content, version] = await ask("v1/models/textmill:predict", { method: "POST", body });
-    if (version !== model.version) await describeModel();
-    $("problem").hidden = true;
-    return model.task === task ? content.predictions : [];
-  } catch (error) {
-    complain(error);
-    await describeModel().catch(() => {});
-    return [];
-  }
+  if (!response.ok) throw new Error((await response.json()).error);
+  $("problem").hidden ||= Boolean(options);
+  return response;
 }
 
 function complain(error) {
   $("problem").textContent = error.message;
   $("problem").hidden = false;
+  return [];
 }
 
-// One request at a time, so fast typing neither floods the server nor shows a stale answer.
-function following(read, show) {
-  let busy = false;
-  return async () => {
-    if (busy) return;
-    busy = true;
-    let text, found;
-    do {
-      text = read();
-      [found] = await predict("serving_default", [{ text: normalized(text) }]);
-    } while (text !== read());
-    busy = false;
-    show(found, text);
-  };
+async function predict(signature_name, instances) {
+  const body = JSON.stringify({ signature_name, instances });
+  const response = await ask("v1/models/textmill:predict", { method: "POST", body });
+  const answered = Number(response.headers.get("Model-Version"));
+  if (answered === model.version) return (await response.json()).predictions;
+  const task = model.task;
+  await followVersion();
+  return model.task === task && model.version === answered ? (await response.json()).predictions : [];
 }
 
-// Suggest
-
-const draft = $("draft");
-const beforeCaret = () => draft.value.slice(0, draft.selectionStart);
-let offer = { text: null, words: [] };
-
-const suggest = following(beforeCaret, (found, text) => {
-  const words = (found?.words ?? []).filter(Boolean).slice(0, SUGGESTIONS);
-  offer = { text, words };
-  $("suggestions").replaceChildren(...words.map((word, place) => {
-    const parts = [element("bdi", [word]), element("small", [percent(found.probabilities[place])])];
-    return element("button", parts, { onclick: () => accept(word) });
-  }));
-});
-
-// How many characters at the end of the text the word replaces, and with what.
-function completion(text, word) {
-  if (UNSPACED.test(text) || UNSPACED.test(word)) return [0, word];
-  if (/[.,;:!?)\]]$/.test(text)) return [0, ` ${word} `];
-  for (let typed = Math.min(word.length, text.length); typed > 0; typed--) {
-    const end = normalized(text.slice(-typed)).toLowerCase();
-    if (word.toLowerCase().startsWith(end)) return [0, `${word.slice(end.length)} `];
-  }
-  // The model's cleaning changed what was typed, as when it drops an apostrophe.
-  return [text.slice(-100).match(/([\p{L}\p{N}][\p{L}\p{M}\p{N}'’]*)?$/u)[0].length, `${word} `];
+async function followVersion() {
+  const now = await (await ask("playground.json")).json();
+  if (now.version === model?.version) return;
+  model = now;
+  const kind = model.classes.length ? `${model.noun} of ${model.classes.length} labels` : model.noun;
+  $("about").textContent = `Version ${model.version} · ${kind} · ${model.parameters.toLocaleString("en")} parameters`;
+  for (const main of document.querySelectorAll("main")) main.hidden = !model.actions.includes(main.dataset.action);
+  $("problem").hidden = true;
+  if (model.actions.includes("complete")) editor.refresh();
+  if (model.actions.includes("classify")) classify();
 }
 
-function accept(word) {
-  const [replaced, addition] = completion(beforeCaret(), word);
-  draft.focus();
-  draft.selectionStart -= replaced;
-  document.execCommand("insertText", false, addition); // unlike setRangeText, this can be undone
-}
+// Complete
 
-for (const event of ["input", "click"]) draft.addEventListener(event, suggest);
-draft.addEventListener("keyup", ({ key }) => /^(Arrow|Home|End|Page)/.test(key) && suggest());
-draft.addEventListener("keydown", (event) => {
-  if (event.isComposing) return;
-  if (event.key === "Escape") {
-    offer = { text: null, words: [] };
-    $("suggestions").replaceChildren();
-  } else if (event.key === "Tab" && !event.shiftKey && offer.words.length) {
-    event.preventDefault();
-    if (offer.text === beforeCaret()) accept(offer.words[0]);
-  }
-});
+const editor = attach(
+  $("draft"),
+  (text, after) => served(".", ask)(text, after).then((found) => found.slice(0, COMPLETIONS), complain),
+  (completions, chosen) => $("suggestions").replaceChildren(...completions.map((one, number) => {
+    const parts = [element("bdi", [one.text.trim()]), element("small", [percent(one.probability)])];
+    return element("button", parts, { onclick: () => editor.accept(number), ariaCurrent: number === chosen });
+  })),
+);
 
 // Generate
 
@@ -132,9 +80,13 @@ $("generate").addEventListener("submit", async (event) => {
   const rows = Array.from({ length: settings.temperature ? SAMPLES : 1 }, (_, row) => (
     { ...settings, prompt, stop_at_end: $("stop_at_end").checked, seed: seed + row }
   ));
-  button.disabled = true;
-  const samples = await predict("generate", rows);
-  button.disabled = false;
+  const showWork = (busy) => {
+    button.disabled = $("samples").ariaBusy = busy;
+    $("working").hidden = !busy;
+  };
+  showWork(true);
+  const samples = await predict("generate", rows).catch(complain);
+  showWork(false);
   $("samples").replaceChildren(...samples.map((text) => (
     element("li", [element("b", [prompt]), text.slice(prompt.length)], { dir: "auto" })
   )));
@@ -142,7 +94,18 @@ $("generate").addEventListener("submit", async (event) => {
 
 // Classify
 
-$("document").addEventListener("input", following(() => $("document").value, (found, text) => {
+let classifying = false;
+
+// One request at a time, so fast typing neither floods the server nor shows a stale answer.
+async function classify() {
+  if (classifying) return;
+  classifying = true;
+  let text, version, found;
+  do {
+    [text, version] = [$("document").value, model.version];
+    [found] = await predict("serving_default", [{ text: normalized(text) }]).catch(complain);
+  } while (text !== $("document").value || version !== model.version);
+  classifying = false;
   const shares = found && text.trim() ? found.probabilities : [];
   const best = [...shares.entries()].sort((one, other) => other[1] - one[1]).slice(0, LABELS);
   $("no-labels").hidden = best.length > 0;
@@ -151,11 +114,14 @@ $("document").addEventListener("input", following(() => $("document").value, (fo
     element("span", [percent(share)]),
     element("progress", [], { value: share, ariaHidden: "true" }),
   ])));
-}));
+}
 
-describeModel().then(() => {
+$("document").addEventListener("input", classify);
+
+followVersion().then(() => {
   for (const name of SLIDERS) $(name).value = model.generate[name];
   $("stop_at_end").checked = model.generate.stop_at_end;
   showSliders();
   document.querySelector("main:not([hidden]) textarea")?.focus();
+  setInterval(() => followVersion().catch(complain), POLL_MS);
 }, complain);
