@@ -2,13 +2,16 @@ PYTHON ?= python3.11
 BIN := .venv/bin
 BENCH_VENV ?= .bench-venv
 
-.PHONY: demo test test-slow lint setup docs lock bench
+.PHONY: demo test test-runs test-slow lint setup docs lock bench
 
 demo: setup
 	$(BIN)/textmill demo
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not runs and not slow"
+
+test-runs: setup
+	$(BIN)/pytest -n 2 --dist loadgroup -m runs
 
 test-slow: setup
 	$(BIN)/pytest -n 2 --dist loadgroup -m slow

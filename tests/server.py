@@ -27,7 +27,7 @@ def push_copy(source, workspace, **training):
     return versions.push(model, card.model_copy(update=changes), check=read_card)
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"

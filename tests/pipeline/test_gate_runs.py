@@ -10,7 +10,7 @@ from tests.command import snapshot, textmill, textmill_json
 from tests.faults import add_text
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_worse_candidate_is_rejected_and_not_trained_again(writer, tmp_path):
     corpus, workspace = writer.copy_to(tmp_path)
     before = snapshot(workspace / "serving")
@@ -46,7 +46,7 @@ def test_a_log_among_the_text_is_named(writer, tmp_path):
     assert "app.log" in summary.reason
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_warm_start_that_is_rejected_is_tried_again_from_scratch(writer, tmp_path, monkeypatch):
     corpus, workspace = writer.copy_to(tmp_path)
     add_text(corpus, 0)

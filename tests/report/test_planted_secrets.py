@@ -7,6 +7,8 @@ from tests import corpora
 from tests.report import planted
 from textmill.runtime.model import load
 
+pytestmark = pytest.mark.xdist_group("planted")  # or a worker waits for the same models
+
 
 @pytest.fixture(params=["planted_words", "planted_characters"])
 def run(request):
