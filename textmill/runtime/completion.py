@@ -83,7 +83,10 @@ class Completions:
             numbers = [tf.cast(edits[n], tf.float32) for n in ("starts", "ends", "probabilities")]
             return edits["texts"], tf.stack(numbers), memory
 
-        blank = tf.constant(["", ""]), tf.zeros(stages.search.input_signature[1].shape)
+        blank = (
+            tf.constant(["", ""]),
+            tf.zeros(stages.search.structured_input_signature[0][1].shape),
+        )
         function = tf.function(complete, autograph=False).get_concrete_function(*blank)
         *_, self._memory = function(*blank)
         self._function = function

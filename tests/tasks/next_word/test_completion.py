@@ -178,6 +178,14 @@ def test_the_keys_before_change_no_answer(built, complete):
         np.testing.assert_allclose(found, expected[expected > 0], rtol=1e-4)
 
 
+def test_the_compiled_search_gives_the_same_answers(built, complete):
+    compiled = Completions(built[0], built[1].cleaning)
+    compiled._trace(jit_compile=True)
+    for text in ("", "Please le", "Dear Zorblat, tomprr", "See you on Monday", "我"):
+        for one, other in zip(compiled(text)[:2], complete(text)[:2], strict=True):
+            assert one == (*other[:3], pytest.approx(other.probability, rel=1e-3))
+
+
 def test_a_phrase_is_one_that_records_hold(complete):
     for text in ("See you ", "Please let me know about ", "I don't know ", "at the "):
         for one in complete(text):
@@ -255,11 +263,14 @@ def test_fitting_trusts_counts_only_where_validation_bears_them_out():
 @pytest.mark.filterwarnings("ignore:.*tf.lite.Interpreter is deprecated")
 def test_the_search_converts_to_litert_with_built_in_ops_alone(built):
     stages = built[2]["complete"].modules["completion"]
-    search = stages.search.get_concrete_function()
+    search = stages.search
     converted = tf.lite.TFLiteConverter.from_concrete_functions([search]).convert()
     interpreter = tf.lite.Interpreter(model_content=converted)
     interpreter.allocate_tensors()
-    key, memory = stages.read("Please le", "")[0], tf.zeros(stages.search.input_signature[1].shape)
+    key, memory = (
+        stages.read(*tf.constant(["Please le", ""]))[0],
+        tf.zeros(search.structured_input_signature[0][1].shape),
+    )
     for place, value in zip(interpreter.get_input_details(), [*key, memory], strict=True):
         interpreter.set_tensor(place["index"], np.asarray(value))
     interpreter.invoke()
