@@ -48,8 +48,8 @@ def check_all(
         if len(some.labels) < _FEWEST_RECORDS:
             return
         new, old = (estimates(outputs, some.labels) for outputs in (some.candidate, some.served))
-        strict = part == "known" and not paired.handicapped
         for metric in metrics:
+            strict = part == "known" and not (paired.handicapped or metric.wide)
             scale = metric.scale or max(old[metric.key].value, 1e-9)
             difference = new[metric.key].minus(old[metric.key])
             noise = difference.noise(comparisons) / scale

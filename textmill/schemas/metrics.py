@@ -19,6 +19,8 @@ class Metric(NamedTuple):
     """Whether lower is better."""
     scale: float | None = None
     """What `gate.tolerance` is a share of. Without one, of the served model's own figure."""
+    wide: bool = False
+    """Whether the gate gives it the wide tolerance everywhere."""
 
     @property
     def name(self) -> str:

@@ -30,6 +30,14 @@ def test_sums_match_the_networks_own_probabilities(scoring):
     assert found["top3"] == [sum(hits)]
 
 
+def test_a_mixture_gives_the_networks_own_sums_too(scoring):
+    texts = ["the zebra cat zebra", "the cat the cat"]
+    alone, mixed = scoring[0](texts), tiny.signature("score", *tiny.next_word())(texts)
+    for name in ("bits", "log_probability"):
+        np.testing.assert_allclose(mixed[f"network_{name}"], alone[name], rtol=1e-5)
+    assert all(mixed["bits"] < alone["bits"])
+
+
 def test_an_unknown_word_pays_for_its_spelling(scoring):
     found = scoring[0](["the cat", "the zeb", "the zebrazebra"])
     spelling = found["bits"] + found["log_probability"] / math.log(2)

@@ -25,6 +25,8 @@ _SUMS = (
     "top3",
     "tokens",
     "bits",
+    "network_log_probability",
+    "network_bits",
 )
 
 
@@ -78,10 +80,14 @@ class Scorer:
 
         def score(logits: tf.Tensor, positions: tf.Tensor) -> tf.Tensor:
             wanted = tf.gather(targets.values, positions)
-            prediction = self._predict(tf.nn.softmax(logits), histories.at(positions), wanted)
-            return self._score_tokens(
-                prediction, self._known(wanted), tf.gather(spelling, positions)
-            )
+            network, ids = tf.nn.softmax(logits), self._known(wanted)
+            nats = tf.gather(spelling, positions)
+            alone = tf.math.log(tf.gather(network, ids, batch_dims=1) + _LEAST_PROBABILITY)
+            bits_alone = (tf.where(ids == UNKNOWN, nats, 0.0) - alone) / math.log(2)
+            with tf.control_dependencies([alone]):  # so that what follows may overwrite its input
+                prediction = self._predict(network, histories.at(positions), wanted)
+                mixed = self._score_tokens(prediction, ids, nats)
+            return tf.concat([mixed, tf.stack([alone, bits_alone], axis=1)], axis=1)
 
         positions = tf.range(tf.size(targets.values))
         scores = self._network.map_logits(score, hidden, positions, len(_SUMS))

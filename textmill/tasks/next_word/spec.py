@@ -15,6 +15,15 @@ _BITS_PER_BYTE = Metric(
     trend=True,
     is_cost=True,
 )
+# `generate` has no counts to lean on, and on repetitive text they can hide a broken network.
+_OF_THE_NETWORK = Metric(
+    "network_bits_per_byte",
+    "The network's own bits per byte",
+    "{:.3f}",
+    "Lower is better",
+    is_cost=True,
+    wide=True,
+)
 _KEYSTROKES = Metric(
     "keystrokes_saved",
     "Keystrokes saved",
@@ -50,7 +59,7 @@ NEXT_WORD = TaskSpec(
         "Test": (_PERPLEXITY, _BITS_PER_BYTE, _TOP1, _TOP3),
         "In use": (_KEYSTROKES, _COPYING),
     },
-    gated=(_BITS_PER_BYTE,),
+    gated=(_BITS_PER_BYTE, _OF_THE_NETWORK),
     trivial_model="plain word frequencies",
     longest_text=limits.CONTEXT_CHARACTERS,
     template=Path(__file__).with_name("report.html"),

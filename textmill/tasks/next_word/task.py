@@ -1,5 +1,6 @@
 """The next-word task's signatures, metrics and gate checks."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -88,11 +89,18 @@ class NextWord(Task):
         metrics = language_metrics(sums)
         metrics |= {f"{name}_margin": ratio_margin(name, sums) for name in _RATIOS}
         metrics["perplexity_margin"] = metrics["perplexity"] * metrics.pop("log_probability_margin")
+        if "network_log_probability" in sums:
+            alone = sums["network_log_probability"] / max(sums["tokens"], 1)
+            metrics["network_perplexity"] = math.exp(-alone)
         return metrics, versus
 
     def estimates(self, outputs: Outputs, labels: np.ndarray) -> dict[str, Estimate]:
-        """Only this one compares models with different vocabularies."""
-        return {"bits_per_byte": Estimate.of_ratio(outputs["bits"], outputs["bytes"])}
+        """Only bits compare models with different vocabularies. Format 1 has no mixture."""
+        alone = outputs.get("network_bits", outputs["bits"])
+        return {
+            "bits_per_byte": Estimate.of_ratio(outputs["bits"], outputs["bytes"]),
+            "network_bits_per_byte": Estimate.of_ratio(alone, outputs["bytes"]),
+        }
 
     def try_out(
         self, candidate: Predictor, examples_uri: str, settings: Settings
