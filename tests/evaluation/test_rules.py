@@ -17,7 +17,8 @@ def versus(excess, noise=0.0):
 
 
 def estimates(outputs, labels):
-    return {"bits_per_byte": Estimate.of_mean(outputs["cost"])}
+    cost = Estimate.of_mean(outputs["cost"])
+    return {"bits_per_byte": cost, "network_bits_per_byte": cost}
 
 
 def decide(extra_costs, shortfall=0.0, sources=None, known=None):
