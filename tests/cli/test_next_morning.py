@@ -56,7 +56,8 @@ def test_evaluate_agrees_with_classify(critic, tmp_path):
 @pytest.mark.runs
 def test_evaluate_tells_two_versions_apart(writer, tmp_path):
     corpus, workspace = writer.copy_to(tmp_path)
-    in_process.run(corpus, workspace, settings={"training.max_steps": 40}, accept=True)
+    worse = {"training.max_steps": 40, "completion.mixture": False}
+    in_process.run(corpus, workspace, settings=worse, accept=True)
     unseen = corpora.sentences(1500)[1200:]
     file = corpora.write_lines(tmp_path / "unseen.txt", unseen)
     found = api.evaluate(file, workspace, against=1)

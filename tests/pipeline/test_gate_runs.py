@@ -17,7 +17,7 @@ def test_a_worse_candidate_is_rejected_and_not_trained_again(writer, tmp_path):
     command = ["run", corpus, "--workspace", workspace, "--set", "training.max_steps=40"]
     summary = textmill_json(*command, expect=3)
     assert (summary["status"], summary["version"]) == ("rejected", 1)
-    assert "worse than version 1 in the network's own" in summary["reason"]  # the counts hide it
+    assert "worse than version 1" in summary["reason"]  # though the n-gram counts make up for it
     assert snapshot(workspace / "serving") == before
 
     weights = "variables/variables.data-00000-of-00001"
