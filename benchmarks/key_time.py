@@ -15,7 +15,7 @@ from benchmarks.client import served
 from benchmarks.corpora import lines
 from benchmarks.timing import seconds
 
-_LENGTHS, _PLACES, _KEYS = (100, 10_000), 40, 20
+_LENGTHS, _PLACES, _KEYS = (100, 10_000), 30, 20
 _WARM_UP_SECONDS = 15  # in which XLA takes over
 
 
