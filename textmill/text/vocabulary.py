@@ -52,6 +52,10 @@ class Vocabulary:
             ids = tf.where(tokens == "\n", BOUNDARY, ids)
         return ids
 
+    def known(self, words: tf.Tensor) -> tf.Tensor:
+        """Ids past the vocabulary's become the unknown word."""
+        return tf.where(words < len(self), words, UNKNOWN)
+
     @cached_property
     def spelling_variable(self) -> tf.Variable:
         """A variable, so that the export holds it once."""

@@ -30,11 +30,11 @@ class Matches(NamedTuple):
     passed_over: tf.Tensor  # whether it was among the best a letter ago
 
 
-def _ones(flags: tf.Tensor, dtype: tf.DType = tf.float32) -> tf.Tensor:
-    return tf.cast(flags, dtype)
+def _ones(flags: tf.Tensor) -> tf.Tensor:
+    return tf.cast(flags, tf.float32)
 
 
-def length(letters: tf.Tensor) -> tf.Tensor:
+def _length(letters: tf.Tensor) -> tf.Tensor:
     return tf.reduce_sum(tf.minimum(letters, 1), axis=-1)
 
 
@@ -72,9 +72,9 @@ class Matcher:
         lexicon, every, plain = self._lexicon, self._lexicon.every(), _bare(typed[None])[0]
         is_digit = (typed >= ord("0")) & (typed <= ord("9"))
         # A typed apostrophe or hyphen is meant, and another number is no slip.
-        last = tf.gather(translate(typed, lower_table()), tf.maximum(length(typed) - 1, 0))
+        last = tf.gather(translate(typed, lower_table()), tf.maximum(_length(typed) - 1, 0))
         forgiving = tf.reduce_all(last != [*map(ord, OPTIONAL)])
-        slips = forgiving & (length(plain) >= _SLIP_TYPED) & ~tf.reduce_any(is_digit)
+        slips = forgiving & (_length(plain) >= _SLIP_TYPED) & ~tf.reduce_any(is_digit)
 
         begun, near, a_letter_ago = self._search(plain, slips)
         of_words = probabilities * _ones(every.is_word)
@@ -138,7 +138,7 @@ def _likelihoods(
 ) -> tf.Tensor:
     """The chance of `typed`, if each word is the one."""
     plain, words = tf.split(_bare(tf.concat([typed[None], letters], 0)), [1, letters.shape[0]])
-    nearly = _one_slip(words, plain) & slips & (length(words) >= _SLIP_WORD)
+    nearly = _one_slip(words, plain) & slips & (_length(words) >= _SLIP_WORD)
     chances = tf.where(
         _starts_with(words, plain) & forgiving, _PLAINLY, _WITH_A_SLIP * _ones(nearly)
     )

@@ -59,13 +59,10 @@ def _log(values: tf.Tensor) -> tf.Tensor:
 
 class Mixture(tf.Module):
     def __init__(self, data: TrainingData) -> None:
-        self.words = len(data.vocabulary)
+        self.known = data.vocabulary.known
         self.table = NgramTable(data.ngrams or NgramCounts.joined([]))
         self.frequencies = stored(data.counts / data.counts.sum(), np.float32)
         self.weights = [stored(np.array(one), np.float32) for one in (_OF_NGRAMS, _OF_THE_TEXT)]
-
-    def known(self, words: tf.Tensor) -> tf.Tensor:
-        return tf.where(words < self.words, words, UNKNOWN)
 
     def ballots(self, history: tf.Tensor, network: tf.Tensor) -> list[Ballots]:
         """`network` has its probabilities after each row's history: [rows, vocabulary]."""

@@ -42,15 +42,15 @@ def fit_mixture(network: LanguageModel, data: TrainingData) -> Mixture:
     if not len(scored):
         return mixture
 
-    histories, alone, pieces = Histories.of(inputs), [], []
+    histories, known, alone, pieces = Histories.of(inputs), len(data.vocabulary), [], []
     for start in range(0, len(scored), _TOKENS_AT_ONCE):
         positions = scored[start : start + _TOKENS_AT_ONCE]
         probabilities = tf.nn.softmax(network.logits(tf.gather(hidden, positions)))
         wanted = targets[positions]
         own = tf.gather(probabilities, mixture.known(wanted), batch_dims=1).numpy()
-        alone.append(own * np.where(wanted < mixture.words, 1, _SPELLING))
+        alone.append(own * np.where(wanted < known, 1, _SPELLING))
         ballots = mixture.ballots(histories.at(positions), probabilities)
-        pieces.append([s for one in ballots for s in _sources(one, wanted, start, mixture.words)])
+        pieces.append([s for one in ballots for s in _sources(one, wanted, start, known)])
     sources = [
         _Source(*map(np.concatenate, zip(*one, strict=True))) for one in zip(*pieces, strict=True)
     ]

@@ -70,17 +70,14 @@ class Scorer:
             "bytes": tf.strings.length(text) + 1,  # the end of the record is one
         }
 
-    def _known(self, words: tf.Tensor) -> tf.Tensor:
-        return tf.where(words < len(self._vocabulary), words, UNKNOWN)
-
     def _score_records(self, words: tf.RaggedTensor, spelling: tf.Tensor) -> tf.Tensor:
         inputs, targets = after_boundary(words), before_boundary(words)
-        hidden = self._network.read_all(inputs.with_values(self._known(inputs.values)))
+        hidden = self._network.read_all(inputs.with_values(self._vocabulary.known(inputs.values)))
         histories = Histories.of(inputs)
 
         def score(logits: tf.Tensor, positions: tf.Tensor) -> tf.Tensor:
             wanted = tf.gather(targets.values, positions)
-            network, ids = tf.nn.softmax(logits), self._known(wanted)
+            network, ids = tf.nn.softmax(logits), self._vocabulary.known(wanted)
             nats = tf.gather(spelling, positions)
             alone = tf.math.log(tf.gather(network, ids, batch_dims=1) + _LEAST_PROBABILITY)
             bits_alone = (tf.where(ids == UNKNOWN, nats, 0.0) - alone) / math.log(2)
@@ -103,7 +100,7 @@ class Scorer:
         votes = self._mixture.votes(history, network)
         of_own = tf.where(votes.words >= len(self._vocabulary), votes.weights, 0.0)
         return _Prediction(
-            votes._replace(words=self._known(votes.words)).added_to(network),
+            votes._replace(words=self._vocabulary.known(votes.words)).added_to(network),
             votes.total[:, 0],
             tf.reduce_sum(of_own, axis=1),
             tf.reduce_sum(tf.where(votes.words == wanted[:, None], of_own, 0.0), axis=1),
