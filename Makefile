@@ -16,11 +16,12 @@ test-runs: setup
 test-slow: setup
 	$(BIN)/pytest -n 2 --dist loadgroup -m slow
 
-lint: setup
+lint: setup node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 setup: .venv/.installed
 
@@ -41,6 +42,10 @@ $(BIN)/uv:
 
 .venv/.installed: requirements.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps -r requirements.lock -e .
+	touch $@
+
+node_modules/.installed: package.json textmill/runtime/portable/package.json
+	npm install --silent --ignore-scripts --no-package-lock --no-audit --no-fund
 	touch $@
 
 # PyTorch's CPU build saves gigabytes of CUDA, but a package mirror may have only the usual one.

@@ -21,7 +21,7 @@ from benchmarks.labelled_sets import SETS, texts_of
 from benchmarks.peers.ngram_script import NgramScript
 from textmill.tasks.next_word.keystrokes import OFFERED, Complete, first_words, is_right, type_out
 
-_WORDS, _CURSORS = 5_000, 8_000
+WORDS, _CURSORS = 5_000, 8_000
 _FEWEST_IN_A_BAND = 100
 Texts = tuple[list[str], list[str]]
 
@@ -53,7 +53,7 @@ CORPORA = {
 
 
 def typing(texts: list[str], complete: Complete) -> dict[str, float]:
-    seconds, phrases, texts = [], {}, list(first_words(texts, _WORDS))
+    seconds, phrases, texts = [], {}, list(first_words(texts, WORDS))
 
     def timed(text: str) -> list:
         started = time.perf_counter()

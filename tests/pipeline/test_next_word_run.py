@@ -20,6 +20,7 @@ import textmill
 from tests import corpora
 from textmill.corpus.keys import record_id
 from textmill.corpus.packs import first_records
+from textmill.tasks.next_word.ngram_table import LOG_COUNTS
 
 STEPS = ["example_gen", "statistics_gen", "example_validator", "served_model", "transform"]
 STEPS += ["trainer", "evaluator", "gate", "pusher"]
@@ -58,7 +59,10 @@ def votes(history, network, followers, frequencies, weights):
         seen = followers[tuple(history[-length:])]
         for word, count in seen.items():
             if count > 1:
-                features = np.log([math.e, count, seen.total(), max(network[word], 1e-12)])
+                stored = (
+                    LOG_COUNTS[abs(LOG_COUNTS - np.log(n)).argmin()] for n in (count, seen.total())
+                )
+                features = np.r_[1, *stored, np.log(max(network[word], 1e-12))]
                 yield word, math.exp(features @ of_ngrams[:, length - 1])
     for place, word in enumerate(history[1:], start=1):
         same = [history[max(place - n, 0) : place] == history[-n:] for n in (1, 2, 3)]

@@ -47,10 +47,11 @@ def test_the_table_holds_what_two_records_do(tmp_path_factory, records):
     padded = [(0,) * (CONTEXT_TOKENS - len(context)) + context for context in counts]
     found = zip(*(part.numpy() for part in table.followers(tf.constant(padded))), strict=True)
     for (context, seen), row in zip(counts.items(), found, strict=True):
-        words, times, total = (part[len(context) - 1] for part in row)
+        words, *logs = (part[len(context) - 1] for part in row)
+        times, total = (np.exp(one).round() for one in logs)
         kept = {word: n for word, n in seen.items() if len(holders[*context, word]) > 1}
         assert {word: n for word, n in zip(words, times, strict=True) if word} == kept
-        assert not kept or total == seen.total()
+        assert not kept or total == pytest.approx(seen.total(), rel=0.03)
 
 
 @pytest.mark.parametrize(("copies", "uncut", "kept"), [(4, True, 0), (5, True, 6), (9, False, 0)])

@@ -13,6 +13,7 @@ import typer
 from textmill.cli import (
     deploy,
     evaluate,
+    export,
     inputs,
     mislabels,
     report,
@@ -43,6 +44,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         scoring.score,
         scoring.classify,
         serve.serve,
+        export.export,
     ],
     "Look inside": [
         report.report,

@@ -134,6 +134,11 @@ def _show_summary(summary: RunSummary) -> None:
         shown = TASKS[summary.task].summary
         rows = {title: describe_metrics(some, summary.metrics) for title, some in shown.items()}
         rows["Model"] = size
+    if export := summary.metrics.get("export"):
+        rows["Export"] = (
+            f"{export['bytes'] / 1e6:.2f} MB, {export['metric'].replace('_', ' ')} "
+            f"{export['value']:.1%} beside the SavedModel's {export['saved_model']:.1%}"
+        )
     folds = f", cross-validated in {summary.folds} folds" if summary.folds else ""
     conflicts = [f"{one.text!r}: {' or '.join(one.labels)}" for one in summary.conflict_examples]
     rows |= {

@@ -16,12 +16,14 @@ from textmill.evaluation.predictor import OutOfFold, Predictor
 from textmill.evaluation.rules import check_all, judge
 from textmill.report.data import report_only
 from textmill.report.word_map import word_map
+from textmill.schemas.card import EXPORT_PATH
 from textmill.schemas.records import SPLITS
 from textmill.schemas.report import SampleOutputs
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Comparison, Decision
 from textmill.storage.paths import to_path
 from textmill.tasks.candidate import as_predictor
+from textmill.tasks.exporting import check_export
 from textmill.tasks.task import load_task
 from textmill.text.redaction import may_hold_a_secret
 
@@ -52,6 +54,12 @@ def gate(
     decision.metrics, decision.slices = overall.metrics | figures, slices
     if decision.passed and (objection := task.objection(decision.metrics, chosen)):
         decision.passed, decision.reason = False, objection
+    if decision.passed and chosen.export.wanted:
+        folder = to_path(path_utils.serving_model_dir(model.uri), EXPORT_PATH)
+        found, objection = check_export(task, folder, candidate, examples.uri, chosen)
+        decision.metrics["export"] = found
+        if objection:
+            decision.passed, decision.reason = False, objection
     shown = SampleOutputs(by_task=by_task)
     with report_only():
         shown.word_map = word_map(candidate.model)

@@ -67,6 +67,7 @@ def pusher(
         corpus=corpus.without_text(),
         training=read_training(to_path(model.uri)),
         metrics=decision.metrics,
+        export_obstacle=chosen.export_obstacle,
         shortfall=decision.shortfall,
     )
     with report_only():

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import tensorflow as tf
 from tfx.components import Trainer, Transform
 from tfx.components.trainer.fn_args_utils import FnArgs
 from tfx.proto import trainer_pb2
@@ -13,17 +15,20 @@ from tfx.types import BaseChannel
 
 from textmill.components.served_model import read_baseline
 from textmill.components.transform import read_ngrams, read_vocabulary
+from textmill.corpus.word_lists import listed_words
 from textmill.evaluation.ledger import Ledger
 from textmill.evaluation.predictor import OutOfFold
 from textmill.models.dataset import Dataset
 from textmill.models.fitting import fit
 from textmill.models.network import network_class
 from textmill.models.warm_start import WarmStart
+from textmill.schemas.card import EXPORT_PATH
 from textmill.schemas.errors import RejectedError
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Baseline
 from textmill.storage.paths import copy_tree, in_bucket, remove_tree, to_path
 from textmill.tasks.candidate import write_training
+from textmill.tasks.exporting import export_files, pruned_files, within
 from textmill.tasks.task import load_task
 
 
@@ -55,11 +60,12 @@ def run_fn(arguments: FnArgs) -> None:
     vocabulary = read_vocabulary(arguments.transform_graph_path, settings)
     data = kind.survey(settings, vocabulary, Dataset(arguments.train_files, kind.block_ids))
     validation = Dataset(arguments.eval_files, kind.block_ids)
-    data = replace(data, validation=validation, ngrams=read_ngrams(arguments.transform_graph_path))
+    ngrams = read_ngrams(arguments.transform_graph_path)
+    data = replace(data, validation=validation, ngrams=ngrams, listed=listed_words(settings))
     data.encodings.load(served)
     try:
         with _working_folders(baseline) as (checkpoints, curves):
-            training, held_out = fit(
+            fitted = fit(
                 settings,
                 data,
                 task.signatures,
@@ -73,10 +79,17 @@ def run_fn(arguments: FnArgs) -> None:
         remove_tree(to_path(baseline.checkpoint_path))
         raise
     folder = to_path(arguments.serving_model_dir).parent
-    write_training(folder, training)
+    write_training(folder, fitted.training)
     data.encodings.save(folder)
-    if baseline.folds and held_out:
+    if baseline.folds and (held_out := fitted.held_out):
         OutOfFold(held_out.keys, task.out_of_fold(data, held_out)).save(folder)
+    if settings.export.wanted:
+        whole = export_files(task, tf.saved_model.load(arguments.serving_model_dir))
+        pruned = partial(pruned_files, task, fitted, data)
+        target = to_path(arguments.serving_model_dir, EXPORT_PATH)
+        target.mkdir(parents=True, exist_ok=True)
+        for name, content in within(settings.export.max_megabytes, whole, pruned).items():
+            (target / name).write_bytes(content)
 
 
 @contextmanager

@@ -21,7 +21,8 @@ class Signature(NamedTuple):
 Signatures = dict[str, Signature]
 
 
-def export(network: Network, data: TrainingData, signatures: Signatures, path: str) -> None:
+def as_module(network: Network, data: TrainingData, signatures: Signatures) -> tf.Module:
+    """With the attributes that the loaded model has."""
     root, vocabulary = tf.Module(), data.vocabulary
     # TensorFlow doesn't follow Keras 3's layers, so what the graphs use is listed here.
     root.weights = [weight.value for weight in network.named_weights().values()]
@@ -33,17 +34,26 @@ def export(network: Network, data: TrainingData, signatures: Signatures, path: s
     for modules in (network.modules(), *(signature.modules for signature in signatures.values())):
         for name, module in modules.items():
             setattr(root, name, module)
+    return root
+
+
+def export(network: Network, data: TrainingData, signatures: Signatures, path: str) -> None:
+    root = as_module(network, data, signatures)
     functions = {name: trace(signature) for name, signature in signatures.items()}
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     tf.saved_model.save(root, path, functions, options)
     _write_warm_up(signatures, path)
 
 
+def concrete(function: Callable, *specs: object) -> Any:
+    """Saving would trace a plain `tf.function` again, and the model would hold it twice."""
+    return tf.function(function, autograph=False).get_concrete_function(*specs)
+
+
 def trace(signature: Signature) -> Any:
     function, row, _ = signature
     specs = [tf.TensorSpec([None], tf.constant(value).dtype, name) for name, value in row.items()]
-    traced = tf.function(lambda *inputs: function(*inputs), autograph=False)
-    return traced.get_concrete_function(*specs)
+    return concrete(lambda *inputs: function(*inputs), *specs)
 
 
 def _write_warm_up(signatures: Signatures, path: str) -> None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 
 from textmill.models.export import Signatures, export
 from textmill.models.learning import Plan
-from textmill.models.network import HeldOut, TrainingData, network_class
+from textmill.models.network import HeldOut, Network, TrainingData, network_class
 from textmill.models.warm_start import WarmStart
 from textmill.schemas.card import Training
 from textmill.schemas.errors import RejectedError
@@ -17,6 +17,12 @@ from textmill.text.marks import RESERVED
 
 SignatureMaker = Callable[[Any, TrainingData, HeldOut | None], Signatures]
 """From the trained network, its data, and its scores on held-out records."""
+
+
+class Fitted(NamedTuple):
+    training: Training
+    held_out: HeldOut | None
+    network: Network
 
 
 def fit(
@@ -28,7 +34,7 @@ def fit(
     export_path: str,
     tensorboard_path: str | None = None,
     folds: int = 0,
-) -> tuple[Training, HeldOut | None]:
+) -> Fitted:
     """`start` is the served model to start from, or the reason to start from scratch.
 
     With `folds`, the held-out scores are those of cross-validation.
@@ -78,4 +84,4 @@ def fit(
         targets_per_second=reached.targets / max(reached.seconds, 1e-9),
         history=reached.history,
     )
-    return training, scored
+    return Fitted(training, scored, network)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import keras
 import numpy as np
@@ -61,6 +61,8 @@ class TrainingData:
     encodings: Encodings = field(default_factory=Encodings)
     ngrams: NgramCounts | None = None
     validation: Dataset = field(default_factory=InMemory)
+    listed: Sequence[str] = ()
+    """Words to fall back on, the likeliest first."""
 
 
 class HeldOut(NamedTuple):
@@ -165,6 +167,18 @@ class Network(keras.Layer):
                     fresh = weight.numpy()
                     values[is_new] += fresh[is_new] - fresh[UNKNOWN]
             weight.assign(values)
+
+    def pruned(
+        self, data: TrainingData, schedule: Schedule, share: float
+    ) -> tuple["Network", TrainingData]:
+        """With about that share of its tables' rows. Only a portable network needs it."""
+        raise NotImplementedError
+
+    def with_rows(self, rows: np.ndarray, data: TrainingData, schedule: Schedule) -> Self:
+        """A copy for `data`, whose ids had these rows here."""
+        copy = type(self)(self.settings, self.architecture, schedule, self.policy, data)
+        copy.carry_over({name: one.numpy() for name, one in self.named_weights().items()}, rows)
+        return copy
 
     def add_table(self, name: str, shape: tuple[int, ...], spread: float) -> keras.Variable:
         """A weight with a row for each token, of which a step reads and updates only a few."""

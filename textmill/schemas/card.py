@@ -18,6 +18,16 @@ from textmill.schemas.task import TaskSpec
 FORMAT_VERSION = 2
 MASKING_VERSION = 2  # raise it when `text.secrets` comes to mask other text
 CARD_PATH = "assets.extra/model-card.json"
+EXPORT_PATH = "assets.extra/portable"
+EXPORT_FILES = (
+    "model.tflite",
+    "text.json",
+    "textmill_lite.py",
+    "textmill_lite.js",
+    "editor.js",
+    "libraries.js",
+)
+EXPORT_STARTERS = ("index.html", "package.json", "requirements.txt")  # which users make their own
 GRAPH_PATH = "saved_model.pb"  # nothing loads a version that lacks it
 
 
@@ -141,6 +151,8 @@ class ModelCard(BaseModel):
     corpus: Corpus
     training: Training
     metrics: dict[str, Any]
+    export_obstacle: str | None = None
+    """What rules out a portable export."""
     shortfall: float
     """How far behind the best model served so far this one is, as a share."""
     checksums: dict[str, str] = {}

@@ -16,9 +16,10 @@ from pydantic import (
 )
 
 from textmill.schemas import limits
+from textmill.schemas.agreement import check_agreement, check_network
 from textmill.schemas.card import Cleaning
 from textmill.schemas.records import Unit
-from textmill.schemas.registry import TASKS, TOKENIZERS, tasks_where
+from textmill.schemas.registry import TASKS, TOKENIZERS
 from textmill.schemas.task import NetworkSpec, TaskSpec
 from textmill.schemas.tokenizer import Tokenizer
 from textmill.schemas.validators import (
@@ -202,6 +203,19 @@ class GateSettings(Section):
     """Reject a model that copies more than this share of its words. Automatic: no limit."""
 
 
+class ExportSettings(Section):
+    """The portable export, for Python without TensorFlow and for the browser."""
+
+    portable: bool = False
+    """Put one inside each version, checked against the SavedModel before the push."""
+    max_megabytes: PositiveFloat | None = None
+    """The same, pruned to this size. Automatic: nothing is pruned."""
+
+    @property
+    def wanted(self) -> bool:
+        return self.portable or self.max_megabytes is not None
+
+
 class BeamSettings(Section):
     """Where the data steps run. The records and vocabulary are the same on each engine."""
 
@@ -237,6 +251,7 @@ class Settings(Section):
     training: TrainingSettings = TrainingSettings()
     completion: CompletionSettings = CompletionSettings()
     gate: GateSettings = GateSettings()
+    export: ExportSettings = ExportSettings()
     beam: BeamSettings = BeamSettings()
     keep: KeepSettings = KeepSettings()
 
@@ -276,6 +291,20 @@ class Settings(Section):
         return self.has_mixture and by_word and not self.model.bidirectional
 
     @property
+    def export_obstacle(self) -> str | None:
+        """The setting that rules out a portable export."""
+        completes = "complete" in self.task_spec.actions
+        obstacles = {
+            "text.morphemes=true": self.text.morphemes,
+            "model.encoder": self.model.encoder,
+            "model.bidirectional=true": self.model.bidirectional,
+            f"model.network={self.network}": not self.network_spec.portable,
+            f"text.tokenizer={self.text.tokenizer}": completes and self.tokenizer.by_character,
+            "completion.mixture=false": completes and not self.completion.mixture,
+        }
+        return next((name for name, applies in obstacles.items() if applies), None)
+
+    @property
     def cleaning(self) -> Cleaning:
         chosen = {"lowercase": self.lowercase, "lossy": self.tokenizer.lossy}
         return Cleaning.model_validate(self.text.model_dump() | chosen)
@@ -284,66 +313,23 @@ class Settings(Section):
         """Only what ExampleGen and Transform depend on, so other changes find them cached."""
         own = self.network_spec
         model = ModelSettings(
-            network=self._networks_where(lambda other: other.reads == own.reads)[0],
+            network=self.networks_where(lambda other: other.reads == own.reads)[0],
             **self.model.model_dump(include=set(own.feature_settings)),
         )
+        # Pruning's cost can only be measured on records that the whole model has not seen.
+        folds = 0 if self.export.max_megabytes else self.data.folds
         return Settings(
-            **self.model_dump(include={"task", "data", "text", "completion"}),
+            **self.model_dump(include={"task", "text", "completion"}),
+            data=self.data.model_copy(update={"folds": folds}),
             model=model,
             gate=GateSettings(enabled=False),
         )
 
-    def _networks_where(self, condition: Callable[[NetworkSpec], object]) -> list[str]:
+    def networks_where(self, condition: Callable[[NetworkSpec], object]) -> list[str]:
         return [name for name, spec in self.task_spec.networks.items() if condition(spec)]
 
     @model_validator(mode="after")
-    def _check_network(self) -> Self:
-        chosen, networks = f"model.network={self.network}", self.task_spec.networks
-        if self.network not in networks:
-            owners = tasks_where(lambda task: self.network in task.networks)
-            raise ValueError(f"{chosen} is only for --task {owners}; use {' or '.join(networks)}")
-        spec = networks[self.network]
-        if self.model.bidirectional and not spec.bidirectional:
-            others = " or ".join(self._networks_where(lambda other: other.bidirectional))
-            raise ValueError(f"model.bidirectional needs model.network={others}")
-        if self.model.encoder and (self.text.morphemes or not spec.with_encoder):
-            raise ValueError("--encoder is for a classifier of ngrams, without text.morphemes")
-        if spec.needs_max_tokens and not self.text.max_tokens:
-            raise ValueError(f"{chosen} needs a fixed length; set text.max_tokens")
-        if not spec.uses_gpu and (self.training.device == "gpu" or self.training.gpus > 1):
-            others = " or ".join(self._networks_where(lambda other: other.uses_gpu))
-            raise ValueError(
-                f"{chosen} trains on the CPU" + (others and f"; for a GPU, use {others}")
-            )
-        return self
-
-    @model_validator(mode="after")
-    def _check_agreement(self) -> Self:
-        if self.training.device == "cpu" and self.training.gpus > 1:
-            raise ValueError("training.gpus needs training.device=gpu")
-        if self.data.validation_share + self.data.test_share >= 1:
-            raise ValueError("data.validation_share and data.test_share leave nothing to train on")
-        if len(self.data.label_columns) > 1 and not self.task_spec.several_labels:
-            able = tasks_where(lambda task: task.several_labels)
-            raise ValueError(f"several label columns are for --task {able}")
-        if self.data.folds == 1:
-            raise ValueError("data.folds must be 2 or more, or 0 to hold records out instead")
-        if self.data.folds and not self.task_spec.cross_validates:
-            able = tasks_where(lambda task: task.cross_validates)
-            raise ValueError(f"data.folds is only for --task {able}")
-        if self.data.folds and self.data.validation:
-            raise ValueError("data.folds takes the place of --validation; give only one")
-        if self.gate.max_copying is not None and "generate" not in self.task_spec.actions:
-            raise ValueError(
-                f"gate.max_copying is for models that write; a {self.task_spec.noun} writes no text"
-            )
-        completion = self.completion
-        if (completion.files or completion.never) and "complete" not in self.task_spec.actions:
-            raise ValueError(
-                f"a {self.task_spec.noun} offers no words, so it takes no list of them"
-            )
-        if completion.word_list and not self.has_complete_signature:
-            raise ValueError("--word-list needs the mixture, on a forward network that reads words")
-        if self.gate.enabled and not (self.data.test or self.data.test_share or self.data.folds):
-            raise ValueError("the gate needs a test split; set gate.enabled=false to go without")
+    def _check(self) -> Self:
+        check_network(self)
+        check_agreement(self)
         return self

@@ -24,6 +24,8 @@ class NetworkSpec:
     """The function that trains it."""
     needs_max_tokens: bool = False
     uses_gpu: bool = True
+    portable: bool = False
+    """Whether its task can make a function of numbers of it, in LiteRT's built-in ops."""
 
 
 @dataclass(frozen=True)

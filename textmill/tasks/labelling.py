@@ -6,18 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from textmill.corpus.labels import spelled_as
-from textmill.corpus.packs import first_records
+from textmill.corpus.labels import as_set, labels_in, spelled_as
+from textmill.corpus.packs import Pack, first_records
 from textmill.evaluation.comparison import Estimate, compare, ratio_margin, ratio_sums
 from textmill.evaluation.f1 import Cells, estimate_macro_f1, f1_metrics
 from textmill.evaluation.predictor import Outputs, Predictor
 from textmill.evaluation.rules import no_better_than_trivial
+from textmill.models.lite import Lite
 from textmill.report.data import report_only
 from textmill.runtime.precision import count_by_band
 from textmill.schemas.card import Classes
+from textmill.schemas.limits import EXPORT_TOKENS
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Comparison
 from textmill.tasks.mistakes import confident_mistakes, confused_pairs
+from textmill.tasks.portable_classifier import lite_classifier
 from textmill.tasks.task import Task
 
 LEAST_PROBABILITY = 1e-5  # or a few wrong labels would outweigh all the other records
@@ -74,6 +77,22 @@ class Labelling(Task):
             "macro_f1": estimate_macro_f1(labels.tolist(), answers_in(outputs)),
             "log_loss": Estimate.of_mean(outputs["log_loss"]),
         }
+
+    def lite(self, saved: Any) -> Lite:
+        return lite_classifier(saved)
+
+    def try_export(
+        self, export: Any, candidate: Predictor, records: Pack, settings: Settings
+    ) -> tuple[str, Estimate, Estimate]:
+        """With several labels, a record is right only if all are."""
+        readable = (n for n, text in enumerate(records.texts) if len(text) <= EXPORT_TOKENS)
+        keys, texts, labels, _ = records.take(readable)
+        outputs = candidate._replace(out_of_fold=None)(keys, texts)
+        theirs = answers_in(self.grade(outputs, labels, candidate.classes))
+        ours = [as_set(label for label, _ in one.labels) for one in export.classify(texts)]
+        truth, *sides = ([{*labels_in(one)} for one in some] for some in (labels, ours, theirs))
+        own, saved = (Estimate.of_mean(np.array(truth) == np.array(side)) for side in sides)
+        return "accuracy", own, saved
 
     def objection(self, metrics: Mapping[str, Any], settings: Settings) -> str | None:
         if settings.gate.enabled and metrics["macro_f1"] <= metrics["trivial_macro_f1"]:

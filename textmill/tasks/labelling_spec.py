@@ -30,6 +30,7 @@ _LINEAR = NetworkSpec(
 )
 NGRAMS = replace(
     _LINEAR,
+    portable=True,
     with_encoder=replace(
         _LINEAR,
         path="textmill.models.networks.encoder:EncoderClassifier",

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from textmill.corpus.packs import Pack
 from textmill.evaluation.comparison import Estimate
 from textmill.evaluation.pairing import Paired
 from textmill.evaluation.predictor import Outputs, Predictor
 from textmill.models.export import Signatures
+from textmill.models.lite import Lite
 from textmill.models.network import HeldOut, TrainingData
 from textmill.schemas.card import Classes
 from textmill.schemas.registry import TASKS
@@ -64,6 +66,16 @@ class Task(ABC):
     ) -> tuple[dict[str, float], dict[str, Any]]:
         """Use the candidate as its users will. Gives more metrics, and values for the report."""
         return {}, {}
+
+    def lite(self, saved: Any) -> Lite:
+        """What to export of a SavedModel. Only a task with a portable network needs it."""
+        raise NotImplementedError
+
+    def try_export(
+        self, export: Any, candidate: Predictor, records: Pack, settings: Settings
+    ) -> tuple[str, Estimate, Estimate]:
+        """A metric's key, and the loaded export's and the candidate's share in it."""
+        raise NotImplementedError
 
     def objection(self, metrics: Mapping[str, Any], settings: Settings) -> str | None:
         """Why the candidate must not be pushed, whatever other models score."""

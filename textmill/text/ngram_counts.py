@@ -36,6 +36,15 @@ class NgramCounts(NamedTuple):
         nothing = cls(np.zeros(0, np.int64), *[np.zeros(0, np.int32)] * 3)
         return cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
+    def commonest(self, share: float, ids: int) -> "NgramCounts":
+        """That share of the rows, among those whose word is one of the first `ids`.
+
+        Of two that are as common, the one that is likelier after its context says more.
+        """
+        worth = self.counts * np.sqrt(self.counts / self.totals) * (self.words < ids)
+        rows = np.argsort(-worth, kind="stable")[: round(share * len(worth))]
+        return NgramCounts(*(column[np.sort(rows[worth[rows] > 0])] for column in self))
+
 
 class _Occurrences(NamedTuple):
     contexts: np.ndarray

@@ -15,7 +15,7 @@ from textmill.text.tracing import traced_once
 _replace = tf.strings.regex_replace
 
 
-def _apply(rules: Iterable[Rule], text: tf.Tensor) -> tf.Tensor:
+def apply(rules: Iterable[Rule], text: tf.Tensor) -> tf.Tensor:
     for pattern, replacement in rules:
         text = _replace(text, pattern, replacement)
     return text
@@ -27,14 +27,14 @@ def split_on_spaces(text: tf.Tensor) -> tf.RaggedTensor:
 
 
 def split(cleaned: tf.Tensor, tokenizer: Tokenizer) -> tf.RaggedTensor:
-    text = _apply(tokenizer.rules, cleaned)
+    text = apply(tokenizer.rules, cleaned)
     if tokenizer.by_character:
         return tf.strings.unicode_split(text, "UTF-8")
     chunks = split_on_spaces(text)
     if not tokenizer.chunk_rules:
         return chunks
     distinct, positions = tf.unique(chunks.values)
-    pieces = split_on_spaces(_apply(tokenizer.chunk_rules, distinct))
+    pieces = split_on_spaces(apply(tokenizer.chunk_rules, distinct))
     return ragged.merge(chunks, tf.gather(pieces, positions))
 
 
@@ -49,10 +49,10 @@ def cleaning_rules(settings: Settings) -> list[Rule]:
 
 
 def clean(text: tf.Tensor, settings: Settings) -> tf.Tensor:
-    text = _apply(cleaning_rules(settings), text)
+    text = apply(cleaning_rules(settings), text)
     if settings.lowercase:
         text = tf.strings.lower(text, encoding="utf-8")
-    return _apply(settings.text.replace, text)
+    return apply(settings.text.replace, text)
 
 
 @traced_once

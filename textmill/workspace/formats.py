@@ -71,6 +71,7 @@ def _from_format_1(card: dict) -> dict:
         },
         "cleaning": text | {"lowercase": lowercase, "lossy": lossy},
         "masking_version": 1,
+        "export_obstacle": "an earlier textmill",
         "bidirectional": settings["model"]["bidirectional"],
         "training": card["training"] | {"weights": weights, "class_records": records},
     }

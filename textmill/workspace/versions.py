@@ -10,7 +10,14 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from textmill.schemas.card import CARD_PATH, GRAPH_PATH, ModelCard
+from textmill.schemas.card import (
+    CARD_PATH,
+    EXPORT_FILES,
+    EXPORT_PATH,
+    EXPORT_STARTERS,
+    GRAPH_PATH,
+    ModelCard,
+)
 from textmill.schemas.errors import InputError
 from textmill.storage.filesystem import BucketError
 from textmill.storage.paths import (
@@ -36,8 +43,9 @@ _OWN_FILES = (
     "assets.extra/tf_serving_warmup_requests",
     "variables/variables.*",
     "fingerprint.pb",
+    *(f"{EXPORT_PATH}/{name}" for name in EXPORT_FILES + EXPORT_STARTERS),
 )
-_OWN_FOLDERS = ("assets.extra", "assets", "variables", ".")
+_OWN_FOLDERS = (EXPORT_PATH, "assets.extra", "assets", "variables", ".")
 
 
 class _Listing:

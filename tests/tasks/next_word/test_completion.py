@@ -2,6 +2,7 @@
 
 import random
 import unicodedata
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from tests.models import tiny
 from tests.tasks.next_word import mixing
+from textmill.corpus.word_lists import listed_words
 from textmill.models.export import export
 from textmill.runtime.completion import Completions
 from textmill.schemas.signatures import GENERATE_DEFAULTS
@@ -41,6 +43,7 @@ def built(tmp_path_factory):
     (folder / "words.txt").write_text(LISTED, encoding="utf-16", newline="\r\n")
     options = {"completion.word_list": str(folder / "words.txt"), "completion.never": NEVER}
     network, data = mixing.model_of(TEXTS, options, validation=[*TEXTS, "Zed and Zed and Zed"])
+    data = replace(data, listed=listed_words(network.settings))
     signatures = NextWord().signatures(network, data, None)
     export(network, data, signatures, str(folder / "model"))
     return tf.saved_model.load(folder / "model"), network.settings, signatures
@@ -258,22 +261,3 @@ def test_fitting_trusts_counts_only_where_validation_bears_them_out():
 
     backwards = [" ".join(text.split()[::-1]) for text in TEXTS]
     assert 2 * sum(cost(TEXTS)["bits"]) < sum(cost(backwards)["bits"])
-
-
-@pytest.mark.filterwarnings("ignore:.*tf.lite.Interpreter is deprecated")
-def test_the_search_converts_to_litert_with_built_in_ops_alone(built):
-    stages = built[2]["complete"].modules["completion"]
-    search = stages.search
-    converted = tf.lite.TFLiteConverter.from_concrete_functions([search]).convert()
-    interpreter = tf.lite.Interpreter(model_content=converted)
-    interpreter.allocate_tensors()
-    key, memory = (
-        stages.read(*tf.constant(["Please le", ""]))[0],
-        tf.zeros(search.structured_input_signature[0][1].shape),
-    )
-    for place, value in zip(interpreter.get_input_details(), [*key, memory], strict=True):
-        interpreter.set_tensor(place["index"], np.asarray(value))
-    interpreter.invoke()
-    outputs = [interpreter.get_tensor(one["index"]) for one in interpreter.get_output_details()]
-    for found, expected in zip(outputs, tf.nest.flatten(search(key, memory)), strict=True):
-        np.testing.assert_allclose(found, expected, atol=1e-4)

@@ -1,6 +1,8 @@
 """What the networks that predict the next token share: the embedding and the softmax."""
 
+import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import keras
@@ -16,6 +18,7 @@ from textmill.schemas.card import Schedule
 from textmill.schemas.settings import Settings
 from textmill.text.marks import BOUNDARY, PADDING, RESERVED, UNKNOWN
 from textmill.text.vocabulary import Vocabulary
+from textmill.text.words import has_letter
 
 _LOGITS_AT_ONCE = 6_000_000  # about what stays in a CPU's last cache
 _ROWS_AT_ONCE = 64, 2_048
@@ -100,6 +103,31 @@ class LanguageModel(Network):
 
     def tables(self) -> dict[str, keras.Variable]:
         return {table.name: table for table in (self.embedding, self.output_table, self.bias)}
+
+    def pruned(
+        self, data: TrainingData, schedule: Schedule, share: float
+    ) -> tuple[Network, TrainingData]:
+        """The rarest words leave the network, and the first of those are still listed."""
+        whole = data.vocabulary
+        vocabulary = Vocabulary(
+            whole.tokens[: math.ceil(share * len(whole.tokens))], whole.tokenizer
+        )
+        size = len(vocabulary)
+        counts = data.counts[:size].copy()
+        counts[UNKNOWN] += data.counts[size:].sum()
+        listed = [*dict.fromkeys([*filter(has_letter, whole.spellings[size:]), *data.listed])]
+        smaller = replace(
+            data,
+            vocabulary=vocabulary,
+            tokens=vocabulary.encoded,
+            counts=counts,
+            ngrams=data.ngrams and data.ngrams.commonest(share, size),
+            listed=listed[:size],
+        )
+        network = self.with_rows(np.arange(size), smaller, schedule)
+        gain = np.log(counts[UNKNOWN] / data.counts[UNKNOWN]) * (np.arange(size) == UNKNOWN)
+        network.bias.assign_add(gain.astype(np.float32))
+        return network, smaller
 
     def logits(self, hidden: tf.Tensor) -> tf.Tensor:
         """[rows, width] to [rows, vocabulary]."""

@@ -1,6 +1,7 @@
 """The default classifier: a linear model of hashed n-grams, weighted by how rare they are."""
 
 import dataclasses
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -52,6 +53,11 @@ def _count_records(data: TrainingData, settings: Settings) -> np.ndarray:
         for block in some:
             np.add.at(counts, block.ids, np.int32(1))
     return counts
+
+
+def linear_scores(coefficients: tf.Tensor, squares: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+    """The first two are sums over each record's rows."""
+    return coefficients * tf.math.rsqrt(tf.maximum(squares, 1))[:, None] + bias
 
 
 class NgramClassifier(Classifier):
@@ -117,6 +123,24 @@ class NgramClassifier(Classifier):
     def tables(self) -> dict[str, keras.Variable]:
         return {"coefficients": self.coefficients}
 
+    def pruned(
+        self, data: TrainingData, schedule: Schedule, share: float
+    ) -> tuple["NgramClassifier", TrainingData]:
+        """The n-grams that move the training records' scores least become unknown."""
+        buckets, weights = np.array(data.tokens), self.coefficients.numpy()[RESERVED:]
+        holders = _count_records(data, self.settings)[buckets]
+        order = np.argsort(-holders * np.einsum("ij,ij->i", weights, weights), kind="stable")
+        kept, dropped = np.split(order, [math.ceil(share * len(order))])
+        kept.sort()
+        smaller = dataclasses.replace(data, tokens=buckets[kept].tolist())
+        network = self.with_rows(np.r_[:RESERVED, RESERVED + kept], smaller, schedule)
+        if len(dropped):  # they count in a text's length about as they did
+            squares = network.squares.numpy()
+            theirs = self.squares.numpy()[RESERVED + dropped]
+            squares[UNKNOWN] = np.average(theirs, weights=holders[dropped])
+            network.squares.assign(squares)
+        return network, smaller
+
     def matrix(self, block: Block) -> csr_array:
         """[records, features], for the solver. Each record's n-grams make a unit vector."""
         rows, limits = self._row_of[block.ids], np.cumsum([0, *block.counts], dtype=np.int32)
@@ -139,8 +163,7 @@ class NgramClassifier(Classifier):
             return tf.sparse.segment_sum(whole, ids.values, records, num_segments=ids.nrows())
 
         records = ids.value_rowids()
-        scales = tf.math.rsqrt(tf.maximum(add_up(self.squares), 1))
-        return add_up(self.coefficients) * scales[:, None] + self.bias.value
+        return linear_scores(add_up(self.coefficients), add_up(self.squares), self.bias.value)
 
     def text_logits(self, texts: tf.Tensor, vocabulary: Vocabulary) -> tf.Tensor:
         return self.logits(self.rows_of(hashed_ngrams(texts, self.settings)))

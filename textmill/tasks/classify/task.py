@@ -19,6 +19,7 @@ from textmill.schemas.summary import Comparison
 from textmill.tasks.classify import grading
 from textmill.tasks.classify.calibration import Calibration, calibrate
 from textmill.tasks.labelling import Labelling, answers_in, cells_in
+from textmill.tasks.portable_classifier import portable_modules
 
 _BANDS_A_NAT = 200  # how finely scores are ranked for the AUC
 
@@ -32,7 +33,13 @@ class Classify(Labelling):
         def classify(text: tf.Tensor) -> dict[str, tf.Tensor]:
             return _answer(network.text_logits(text, data.vocabulary), calibration, data.classes)
 
-        return {self.signature: Signature(classify, {text_input(network.settings.cleaning): "the"})}
+        def decide(logits: tf.Tensor) -> dict[str, tf.Tensor]:
+            places, probabilities = _choose(logits, calibration)
+            chosen = places[:, None] == np.arange(len(data.classes))
+            return {"chosen": chosen, "probabilities": probabilities}
+
+        row = {text_input(network.settings.cleaning): "the"}
+        return {self.signature: Signature(classify, row, portable_modules(network, decide))}
 
     def out_of_fold(self, data: TrainingData, held_out: HeldOut) -> Outputs:
         found = _answer(held_out.scores, _calibration(data, held_out), data.classes)
@@ -92,12 +99,14 @@ def _calibration(data: TrainingData, held_out: HeldOut | None) -> Calibration:
     return calibrate(held_out.scores, held_out.answers, data.counts)
 
 
-def _answer(logits: Any, calibration: Calibration, classes: list[str]) -> dict[str, tf.Tensor]:
+def _choose(logits: Any, calibration: Calibration) -> tuple[tf.Tensor, tf.Tensor]:
     calibrated = logits * calibration.scale + calibration.shifts
-    return {
-        "label": tf.gather(classes, tf.argmax(calibrated + calibration.boosts, axis=1)),
-        "probabilities": tf.nn.softmax(calibrated),
-    }
+    return tf.argmax(calibrated + calibration.boosts, axis=1), tf.nn.softmax(calibrated)
+
+
+def _answer(logits: Any, calibration: Calibration, classes: list[str]) -> dict[str, tf.Tensor]:
+    places, probabilities = _choose(logits, calibration)
+    return {"label": tf.gather(classes, places), "probabilities": probabilities}
 
 
 def _area_under_curve(

@@ -21,6 +21,7 @@ from textmill.schemas.signatures import text_input
 from textmill.schemas.summary import Comparison
 from textmill.tasks.labelling import LEAST_PROBABILITY, Labelling, answers_in, cells_in, places_of
 from textmill.tasks.multilabel.thresholds import Decider
+from textmill.tasks.portable_classifier import portable_modules
 
 
 class Multilabel(Labelling):
@@ -32,7 +33,10 @@ class Multilabel(Labelling):
         def classify(text: tf.Tensor) -> dict[str, tf.Tensor]:
             return decide(network.text_logits(text, data.vocabulary))
 
-        return {self.signature: Signature(classify, {text_input(network.settings.cleaning): "the"})}
+        row = {text_input(network.settings.cleaning): "the"}
+        return {
+            self.signature: Signature(classify, row, portable_modules(network, decide.__call__))
+        }
 
     def out_of_fold(self, data: TrainingData, held_out: HeldOut) -> Outputs:
         found = Decider.fitted(held_out)(held_out.scores)

@@ -1,10 +1,10 @@
 """The `complete` signature: from the text around a cursor to numbers, and from numbers to edits."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import tensorflow as tf
 
+from textmill.models.export import concrete
 from textmill.models.networks.language_model import LanguageModel
 from textmill.schemas.limits import SUGGESTIONS
 from textmill.schemas.signatures import COMPLETION_CHARACTERS
@@ -42,11 +42,6 @@ def last_characters(text: tf.Tensor, count: int) -> tf.Tensor:
     return tf.strings.substr(text, starts, tf.zeros_like(starts) + count, "UTF8_CHAR")
 
 
-def _traced(function: Callable, *specs: object) -> Any:
-    """Saving would trace a plain `tf.function` again, and the model would hold it twice."""
-    return tf.function(function, autograph=False).get_concrete_function(*specs)
-
-
 class Completer:
     def __init__(
         self,
@@ -62,15 +57,15 @@ class Completer:
         # The export keeps them apart, so that a caller can compile the search and keep its memory.
         self.stages = tf.Module()
         self.stages.lexicon = lexicon
-        self.stages.read = _traced(self._read, text, text)
-        self.stages.search = _traced(search.__call__, KEY_SPEC, memory)
+        self.stages.read = concrete(self._read, text, text)
+        self.stages.search = concrete(search.__call__, KEY_SPEC, memory)
         (found, _), (_, place) = (
             tf.nest.map_structure(
                 lambda one: tf.TensorSpec(one.shape, one.dtype), stage.structured_outputs
             )
             for stage in (self.stages.search, self.stages.read)
         )
-        self.stages.write = _traced(self._write, found, place)
+        self.stages.write = concrete(self._write, found, place)
         self._memory_size = search.reader.memory_size
 
     def __call__(self, text: tf.Tensor, after: tf.Tensor) -> dict[str, tf.Tensor]:

@@ -51,11 +51,15 @@ def first_words(texts: Iterable[str], words: int) -> Iterator[str]:
         yield text
 
 
+def share_saved(texts: Sequence[str], complete: Complete) -> Estimate:
+    characters = np.array([len(text) for text in texts])
+    keys = np.array([sum(1 for _ in type_out(text, complete)) for text in texts])
+    return Estimate.of_ratio(characters - keys, characters)
+
+
 def keystrokes_saved(texts: Iterable[str], complete: Complete, words: int) -> dict[str, float]:
     typed = list(first_words(texts, words))
-    characters = np.array([len(text) for text in typed])
-    keys = np.array([sum(1 for _ in type_out(text, complete)) for text in typed])
-    share = Estimate.of_ratio(characters - keys, characters)
+    share = share_saved(typed, complete)
     return {
         "keystrokes_saved": share.value,
         "keystrokes_saved_margin": share.margin,

@@ -10,7 +10,7 @@ import numpy as np
 import regex
 import tensorflow as tf
 
-from textmill.tasks.next_word.tables import stored, take
+from textmill.tasks.next_word.tables import narrow, stored, take
 from textmill.text.folding import bare
 from textmill.text.marks import UNKNOWN
 from textmill.text.vocabulary import Vocabulary
@@ -43,7 +43,8 @@ class Lexicon(tf.Module):
         spellings = [word if len(word) < LETTERS else "" for word in spellings]
         self.known, self.size = len(vocabulary), len(spellings)
         self.starts = stored(np.cumsum([0, *map(len, spellings)]))
-        self.letters = stored(np.frombuffer("".join([*spellings, "\0"]).encode("utf-32-le"), "<i4"))
+        self.letters = narrow(np.frombuffer("".join([*spellings, "\0"]).encode("utf-32-le"), "<i4"))
+        self._zero_at = self.letters.shape[0] - 1
         openings = np.array([bare(word) for word in spellings], f"<U{OPENING}").view("<i4")
         self.openings = stored(openings.reshape(-1, OPENING).T % OPENING_CODES, np.int16)
 
@@ -77,7 +78,7 @@ class Lexicon(tf.Module):
     def spell(self, words: tf.Tensor, own: tf.Tensor) -> tf.Tensor:
         """[words] to [words, LETTERS]."""
         places = take(self.starts, words)[:, None] + tf.range(LETTERS)
-        places = tf.where(places < take(self.starts, words + 1)[:, None], places, self.starts[-1])
+        places = tf.where(places < take(self.starts, words + 1)[:, None], places, self._zero_at)
         number = tf.clip_by_value(words - self.known, 0, OWN_WORDS - 1)
         is_own = (number == words - self.known)[:, None]
         return tf.where(is_own, tf.gather(own, number), take(self.letters, places))

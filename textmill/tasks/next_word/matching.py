@@ -103,17 +103,23 @@ class Matcher:
 
     def _search(self, plain: tf.Tensor, slips: tf.Tensor) -> tuple[tf.Tensor, ...]:
         """Whether each word opens with these letters, nearly so, or with all but the last."""
-        opening = tf.cast(plain[:OPENING, None] % OPENING_CODES, tf.int16)
-        words, beyond = tf.convert_to_tensor(self._lexicon.openings), opening == 0
-        same = (words == opening) | beyond
+        # In floats, since LiteRT is many times slower with flags and integers.
+        opening = _ones(plain[:OPENING, None] % OPENING_CODES)
+        words = _ones(tf.convert_to_tensor(self._lexicon.openings))
+        counted = _ones(tf.stack([plain[:OPENING], plain[1 : OPENING + 1]]) > 0)
+        gaps = tf.math.squared_difference(words, opening)
+        begun, a_letter_ago = tf.unstack(tf.nn.relu(1 - counted @ gaps))
 
         def near() -> tf.Tensor:
-            ahead = tf.pad(words[1:] == opening[:-1], [[0, 1], [0, 0]], constant_values=True)
-            behind = tf.pad(words[:-1] == opening[1:], [[1, 0], [0, 0]])
-            return _ones(tf.reduce_sum(_ones(~(same | ahead | behind)), axis=0) <= 1)
+            """At most one letter is neither typed in its place nor beside it."""
+            padded = tf.pad(opening, [[1, 1], [0, 0]])
+            ahead, behind = (
+                tf.math.squared_difference(words, n) for n in (padded[2:], padded[:-2])
+            )
+            missed = counted[:1] @ tf.minimum(gaps * ahead * behind, 1)
+            return tf.clip_by_value(2 - missed[0], 0, 1)
 
-        begun, last = _ones(tf.reduce_all(same, axis=0)), plain[1 : OPENING + 1, None] == 0
-        return begun, tf.cond(slips, near, lambda: begun), _ones(tf.reduce_all(same | last, axis=0))
+        return begun, tf.cond(slips, near, lambda: begun), a_letter_ago
 
 
 def _as_typed(letters: tf.Tensor, typed: tf.Tensor) -> tf.Tensor:

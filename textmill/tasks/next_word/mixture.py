@@ -81,11 +81,10 @@ class Mixture(tf.Module):
         return Votes(*(tf.concat(parts, axis=1) for parts in zip(*sources, strict=True)))
 
     def _of_ngrams(self, history: tf.Tensor, network: tf.Tensor) -> Ballots:
-        words, counts, totals = self.table.followers(self.known(history[:, -CONTEXT_TOKENS:]))
+        words, *logs = self.table.followers(self.known(history[:, -CONTEXT_TOKENS:]))
         lengths = np.arange(1, CONTEXT_TOKENS + 1, dtype=np.int32)[:, None].repeat(FOLLOWERS, 1)
         expected = tf.gather(network, words, batch_dims=1)
-        features = [_log(counts), _log(totals), _log(expected)]
-        return Ballots(words, tf.zeros_like(words) + lengths, features)
+        return Ballots(words, tf.zeros_like(words) + lengths, [*logs, _log(expected)])
 
     def _of_the_text(self, history: tf.Tensor, network: tf.Tensor) -> Ballots:
         words = tf.where(history >= RESERVED, history, PADDING)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
+from typing import Any
 
 import numpy as np
 import re2
@@ -10,8 +11,9 @@ import tensorflow as tf
 
 from textmill.tasks.next_word import code_points
 from textmill.text.cursor import NEARBY
-from textmill.text.folding import fold_table
+from textmill.text.folding import TABLED, fold_table
 from textmill.text.marks import UNKNOWN
+from textmill.text.tokenization import apply
 from textmill.text.vocabulary import Vocabulary
 from textmill.text.words import UNSPACED
 
@@ -20,6 +22,8 @@ _LONGEST = 5 * NEARBY  # of a completion and what stands around it
 _PATTERN_BYTES = 2_000  # of entries; RE2 runs out of room for a much longer pattern
 _FULL_WIDTH, _TO_ASCII = range(0xFF01, 0xFF5F), 0xFEE0
 _APOSTROPHE = "'"
+# Each word, symbol and unspaced character gets a space of its own on each side.
+_APART = ((r"[\p{Z}\p{Cc}_-]", "  "), (rf"[\p{{P}}\p{{S}}{UNSPACED}]", r"  \0  "))
 
 
 def _folded(texts: tf.Tensor) -> tf.Tensor:
@@ -30,9 +34,7 @@ def _folded(texts: tf.Tensor) -> tf.Tensor:
 
 
 def _pieces(folded: tf.Tensor) -> tf.Tensor:
-    """Each word, symbol and unspaced character gets a space of its own on each side."""
-    apart = _replace(folded, r"[\p{Z}\p{Cc}_-]", "  ")
-    return " " + _replace(apart, rf"[\p{{P}}\p{{S}}{UNSPACED}]", r"  \0  ") + " "
+    return " " + apply(_APART, folded) + " "
 
 
 def _cut(texts: Sequence[str]) -> list[list[str]]:
@@ -75,6 +77,13 @@ class Never:
             self._patterns.append(_pattern(list(some)))
         self.tokens = self._count(tf.constant(vocabulary.spellings)).numpy() > 0
         self._list_runs(entries, vocabulary)
+
+    def portable(self) -> dict[str, Any]:
+        """What `allows` does, as data."""
+        letters = [*map(chr, [*range(1, TABLED), *_FULL_WIDTH])] if self._patterns else [" "]
+        folded = zip(letters, map(bytes.decode, _folded(tf.constant(letters)).numpy()), strict=True)
+        fold = {letter: plain for letter, plain in folded if letter != plain}
+        return {"fold": fold, "apart": _APART, "patterns": self._patterns}
 
     def _count(self, texts: tf.Tensor) -> tf.Tensor:
         """The entries that each text holds, with its hyphens as spaces and then without them."""

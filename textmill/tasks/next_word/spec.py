@@ -45,6 +45,7 @@ _RECURRENT = NetworkSpec(
         "textmill.models.networks.prefix:PrefixNetwork",
         feature_settings=("bidirectional", "context"),
     ),
+    portable=True,
 )
 
 NEXT_WORD = TaskSpec(

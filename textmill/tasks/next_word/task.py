@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from textmill.corpus.packs import first_records
-from textmill.corpus.word_lists import listed_words, never_offered
+from textmill.corpus.packs import Pack, first_records
+from textmill.corpus.word_lists import never_offered
 from textmill.evaluation.comparison import Estimate, compare, ratio_margin, ratio_sums
 from textmill.evaluation.predictor import Outputs, Predictor
 from textmill.models.export import Signature, Signatures
+from textmill.models.lite import Lite
 from textmill.models.network import HeldOut, TrainingData
 from textmill.models.networks.language_model import LanguageModel
 from textmill.runtime.completion import Completions
@@ -23,10 +24,11 @@ from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
 from textmill.schemas.summary import Comparison
 from textmill.tasks.next_word.completion import Completer
 from textmill.tasks.next_word.generation import Generator
-from textmill.tasks.next_word.keystrokes import keystrokes_saved
+from textmill.tasks.next_word.keystrokes import first_words, keystrokes_saved, share_saved
 from textmill.tasks.next_word.lexicon import Lexicon
 from textmill.tasks.next_word.mixture_fitting import fit_mixture
 from textmill.tasks.next_word.never import Never
+from textmill.tasks.next_word.portable import lite_search, portable_text
 from textmill.tasks.next_word.samples import write_samples
 from textmill.tasks.next_word.scoring import Scorer
 from textmill.tasks.next_word.suggestion import CharacterSuggester, WordSuggester
@@ -36,6 +38,7 @@ from textmill.text.morphemes import join_morphemes
 # With these sizes, trying out a model of six million parameters takes a few seconds.
 _TEST_CHARACTERS = 100_000
 _TYPED_WORDS, _TYPED_WORDS_BY_SUGGESTION = 500, 100
+_TYPED_WORDS_BY_THE_EXPORT = 1_000
 _RATIOS = {
     "bits_per_byte": ("bits", "bytes"),
     "top1": ("top1", "tokens"),
@@ -68,11 +71,24 @@ class NextWord(Task):
             "score": Signature(scorer, text, {"mixture": mixture} if mixture else {}),
         }
         if mixture and settings.has_complete_signature:
-            lexicon = Lexicon(vocabulary, listed_words(settings), never.tokens)
+            lexicon = Lexicon(vocabulary, data.listed, never.tokens)
             completer = Completer(network, vocabulary, mixture, lexicon, never)
-            row, stages = text | {"after": ""}, {"completion": completer.stages}
-            signatures["complete"] = Signature(completer, row, stages)
+            modules = {
+                "completion": completer.stages,
+                "portable_text": portable_text(settings, never),
+            }
+            signatures["complete"] = Signature(completer, text | {"after": ""}, modules)
         return signatures
+
+    def lite(self, saved: tf.Module) -> Lite:
+        return lite_search(saved)
+
+    def try_export(
+        self, export: Any, candidate: Predictor, records: Pack, settings: Settings
+    ) -> tuple[str, Estimate, Estimate]:
+        sides = export.complete, Completions(candidate.model, settings.cleaning)
+        texts = list(first_words(records.texts, _TYPED_WORDS_BY_THE_EXPORT))
+        return "keystrokes_saved", share_saved(texts, sides[0]), share_saved(texts, sides[1])
 
     def sums(self, label: str, outputs: Outputs) -> dict[Any, float]:
         columns = {**outputs, "squared_gain": np.square(outputs["word_gain"], dtype=float)}

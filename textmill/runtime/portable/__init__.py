@@ -1,0 +1,1 @@
+"""The source files of a portable export. They import nothing from textmill."""
