@@ -73,7 +73,8 @@ def _replace(pattern: str, template: str, text: bytes) -> bytes:
     """As RE2's GlobalReplace, which skips an empty match where the last one ended."""
     pieces, end = list[bytes](), 0
     for match in _compile(pattern).finditer(text):
-        if not pieces or match.end() > end:
+        in_a_character = b"\x80" <= text[match.start() : match.start() + 1] < b"\xc0"
+        if not in_a_character and (not pieces or match.end() > end):
             pieces += [text[end : match.start()], _expand(template, match)]
             end = match.end()
     return b"".join([*pieces, text[end:]])
