@@ -79,7 +79,7 @@ def test_pruned_words_are_unknown_to_the_network_and_still_listed():
     network, data = mixing.model_of(["a b c d e f", "a b c"])
     smaller, less = network.pruned(replace(data, listed=["g"]), tiny.SCHEDULE, 0.5)
     assert (less.vocabulary.tokens, less.listed) == ([*"abc"], [*"defg"])
-    assert 0 < len(less.ngrams.words) <= len(data.ngrams.words) / 2 + 1
+    assert 0 < len(less.ngrams.words) <= len(data.ngrams.words) / 4 + 1
     assert less.ngrams.words.max() < len(less.vocabulary)
     whole, cut = (tf.nn.softmax(one.bias.value).numpy() for one in (network, smaller))
     assert cut[UNKNOWN] == pytest.approx(whole[UNKNOWN] + whole[len(cut) :].sum(), rel=1e-4)

@@ -72,7 +72,9 @@ def test_the_weights_are_int8_and_the_ops_built_in(name, request):
     content = (request.getfixturevalue(name).folder / "model.tflite").read_bytes()
     model = schema.ModelT.InitFromPackedBuf(content, 0)
     assert not any(op.customCode for op in model.operatorCodes)
-    stored = [t for g in model.subgraphs for t in g.tensors if model.buffers[t.buffer].size]
+    stored = [
+        t for g in model.subgraphs for t in g.tensors if model.buffers[t.buffer].data is not None
+    ]
     large = [
         t for t in stored if len(t.shape) == 2 and min(t.shape) > 1 and np.prod(t.shape) > 4096
     ]

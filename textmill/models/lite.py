@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 from textmill.models.export import concrete
+from textmill.workarounds.litert_alignment import aligned
 
 
 class Lite(NamedTuple):
@@ -25,5 +26,4 @@ def convert(lite: Lite) -> bytes:
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
     # With a scale for each row, a tied embedding would be stored twice: a lookup takes only one.
     converter._experimental_disable_per_channel = True
-    converter._experimental_use_buffer_offset = True  # or LiteRT warns of unaligned constants
-    return converter.convert()
+    return aligned(converter.convert())

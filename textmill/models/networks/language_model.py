@@ -107,7 +107,10 @@ class LanguageModel(Network):
     def pruned(
         self, data: TrainingData, schedule: Schedule, share: float
     ) -> tuple[Network, TrainingData]:
-        """The rarest words leave the network, and the first of those are still listed."""
+        """The rarest words leave the network, and the first of those are still listed.
+
+        Byte for byte, words save more keystrokes than n-grams, which so go faster.
+        """
         whole = data.vocabulary
         vocabulary = Vocabulary(
             whole.tokens[: math.ceil(share * len(whole.tokens))], whole.tokenizer
@@ -121,8 +124,8 @@ class LanguageModel(Network):
             vocabulary=vocabulary,
             tokens=vocabulary.encoded,
             counts=counts,
-            ngrams=data.ngrams and data.ngrams.commonest(share, size),
-            listed=listed[:size],
+            ngrams=data.ngrams and data.ngrams.commonest(share**2, size),
+            listed=listed[: 2 * size],
         )
         network = self.with_rows(np.arange(size), smaller, schedule)
         gain = np.log(counts[UNKNOWN] / data.counts[UNKNOWN]) * (np.arange(size) == UNKNOWN)

@@ -23,4 +23,7 @@ def encode(letters: tf.Tensor) -> tf.Tensor:
 
 def translate(letters: tf.Tensor, table: np.ndarray) -> tf.Tensor:
     """By a table of `text.folding`."""
-    return tf.where(letters < TABLED, tf.gather(table, tf.minimum(letters, TABLED - 1)), letters)
+    # The few letters past int16 stand for themselves, and an export is the smaller for it.
+    short = np.where(table < 2**15, table, np.arange(TABLED)).astype(np.int16)
+    found = tf.cast(tf.gather(short, tf.minimum(letters, TABLED - 1)), tf.int32)
+    return tf.where(letters < TABLED, found, letters)
