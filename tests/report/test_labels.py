@@ -1,4 +1,4 @@
-from tests.report.test_page import classification_metrics, report_of
+from tests.report.stored import classification_metrics, report_of
 from textmill.evaluation.label_drift import quoted
 from textmill.report.page import render
 from textmill.tasks.mistakes import Mistake
@@ -14,6 +14,7 @@ def test_a_label_is_shown_as_written(critic):
     data.corpus.labels["train"] = dict.fromkeys(LABELS, 9)
     mistake = Mistake(text="Late", label=LABELS[0], predicted=LABELS[1], probability=1)
     data.sample_outputs.by_task["mistakes"] = [mistake]
+    report.summary.status = "rejected"
     report.summary.reason = f"The class {quoted(LABELS[0])} is gone."
     page = render(report)
     assert HIDDEN not in page

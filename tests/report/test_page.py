@@ -1,46 +1,18 @@
 import re
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from tests.browser import DESKTOP, PHONE, scrolls_sideways, visiting
 from tests.report import planted
-from textmill.evaluation.f1 import f1_metrics
-from textmill.report.page import render
-from textmill.schemas.report import MappedWord, Report, ReportData
-from textmill.schemas.settings import Settings
+from tests.report.stored import address, classification_metrics, report_of
+from textmill.schemas.report import MappedWord, ReportData
 from textmill.schemas.summary import RunSummary
 from textmill.tasks.mistakes import Mistake, Pair
 from textmill.tasks.next_word.samples import Sample
-from textmill.workspace.layout import Workspace
-from textmill.workspace.versions import Versions
 
 COMMON = ["training", "comparison", "slices", "embeddings", "corpus", "versions", "steps"]
 MARKUP = "</td><script>alert(1)</script><img src=x>{{7*7}}"
-
-
-def report_of(run):
-    home = Workspace(run.workspace)
-    card = Versions(home).served_card()
-    return Report(
-        created=datetime.now(UTC),
-        inputs=[run.corpus.name],
-        settings=Settings.model_validate(card.settings),
-        summary=RunSummary.model_validate(run.summary),
-        data=ReportData.model_validate_json(home.report_data.read_bytes()),
-        versions=[card],
-    )
-
-
-def classification_metrics(confusion):
-    cells = {(label, answer): n for label, row in confusion.items() for answer, n in row.items()}
-    return f1_metrics(cells) | {"confusion": confusion}
-
-
-def address(report, folder):
-    (folder / "report.html").write_text(render(report), encoding="utf-8")
-    return (folder / "report.html").as_uri()
 
 
 def sections(page):
@@ -52,7 +24,8 @@ def test_a_next_word_report(browser, writer, viewport):
     metrics = writer.summary["metrics"]
     with visiting(browser, Path(writer.summary["report"]).as_uri(), viewport) as page:
         assert page.inner_text("h1") == "Pushed version 1"
-        assert page.inner_text("#decision") == writer.summary["reason"]
+        assert page.locator("#opening p").count() == 3
+        assert str(writer.workspace) in page.inner_text("#workspace")
         assert sections(page) == {*COMMON, "samples"}
         for figure in ("keystrokes_saved", "copying"):
             assert page.inner_text(f"#{figure} b") == f"{metrics[figure]:.1%}"
@@ -96,12 +69,21 @@ def test_labels_and_text_stay_text(browser, critic, tmp_path):
     mistakes = [Mistake(text=MARKUP, label=MARKUP, predicted=labels[1], probability=1)]
     pairs = [Pair(classes=labels[:2], records=2, examples=mistakes)]
     data.sample_outputs.by_task |= {"mistakes": mistakes, "pairs": pairs}
-    words = ["<script>", r"$\oops{$", "&amp;", "노래", "שיר", "गीत", "🎵", "]]>-->"]
+    words = ["<script>", r"$\oops{$", "&amp;", "노래", "שיר", "गीत", "🎵", "]]>-->", "#000001"]
     data.sample_outputs.word_map = [MappedWord(word=w, x=y % 2, y=y) for y, w in enumerate(words)]
     report.inputs, report.summary.reason = labels, " ".join(labels[:3]) + "\udc80"
+    report.summary.status, report.workspace = "rejected", MARKUP
     with visiting(browser, address(report, tmp_path), PHONE) as page:
         assert page.locator("script, img").count() == 0
-        for place in ("header", "#classes", "#pairs", "#confusion", "#mistakes", "#corpus"):
+        for place in (
+            "#opening",
+            "#workspace",
+            "#classes",
+            "#pairs",
+            "#confusion",
+            "#mistakes",
+            "#corpus",
+        ):
             assert MARKUP in page.inner_text(place)
         assert page.locator("#embeddings svg text").all_text_contents() == words
         assert labels[1] in page.inner_text("#confusion")
@@ -128,7 +110,7 @@ def test_the_served_model_and_the_trend(browser, writer, tmp_path):
     report.data.served, report.summary.status, report.summary.version = served, "rejected", 7
     report.versions.append(served)
     with visiting(browser, address(report, tmp_path)) as page:
-        assert "Version 7 is still served" in page.inner_text("header")
+        assert "version 7 is still served" in page.inner_text("header")
         assert "9.876" in page.inner_text("#comparison")
         ticks = page.locator("#versions svg").first.locator("text").all_text_contents()
         assert ticks[:3] == ["1", "7", "rejected"]
@@ -142,5 +124,5 @@ def test_a_run_that_stopped_before_training(browser, writer, tmp_path, corpus_is
     report.summary = RunSummary(status="rejected", reason="It is another corpus.", version=1)
     with visiting(browser, address(report, tmp_path)) as page:
         assert page.inner_text("h1") == "Rejected"
-        assert page.inner_text("#decision") == "It is another corpus."
+        assert "It is another corpus." in page.inner_text("#opening")
         assert sections(page) == {"versions", *["corpus"] * corpus_is_known}

@@ -10,7 +10,9 @@ from tensorboard.util.tensor_util import make_ndarray
 
 from tests.command import textmill, textmill_json
 from tests.report import planted
+from tests.report.stored import second_night
 from textmill.pipeline.reporting import write_report
+from textmill.report.data import save_report_data
 from textmill.schemas.job import Job
 from textmill.schemas.summary import RunSummary
 from textmill.workspace.housekeeping import KEPT_LOGS, make_room
@@ -30,7 +32,7 @@ def test_a_rejected_run_on_cached_data_has_a_whole_report(planted_words):
     page = Path(summary["report"]).read_text()
     for expected in (
         "<h1>Rejected</h1>",
-        summary["reason"],
+        *(f"<p>{sentence}" for sentence in summary["reason"].split(". ")),
         "Temperature 1.2",
         "The median record",
     ):
@@ -75,6 +77,14 @@ def test_a_report_that_cannot_be_drawn_is_only_a_note(tmp_path):
     assert write_report(Job(inputs=[]), home, summary, log, notes.append) is None
     assert str(log) in notes[0].text
     assert "ValidationError" in log.read_text()
+
+
+def test_the_report_knows_of_accept(writer, tmp_path):
+    home, night = Workspace(tmp_path), second_night(writer)
+    save_report_data(home, night.data)
+    job = Job(inputs=[], accept=True)
+    path = write_report(job, home, night.summary, tmp_path / "run.log", print)
+    assert "<h1>Pushed version 2, with checks waived</h1>" in Path(path).read_text()
 
 
 def test_tensorboard_reads_the_learning_curve(writer):

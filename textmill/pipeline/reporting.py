@@ -41,6 +41,8 @@ def write_report(
             summary=summary,
             data=load_report_data(home),
             versions=[*readable_cards(Versions(home).all()).values()],
+            accept=job.accept,
+            workspace=job.workspace,
         )
         path = home.reports / report_name(log.stem, summary)
         home.reports.mkdir(exist_ok=True)

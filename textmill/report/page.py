@@ -1,21 +1,25 @@
 """Fills the template. Everything but the charts is escaped on its way in."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from textmill.report import charts
+from textmill.report.opening import opening, place_of
 from textmill.schemas.card import Slice
 from textmill.schemas.events import STEPS
 from textmill.schemas.features import LENGTH, LENGTH_BANDS
+from textmill.schemas.job import DEFAULT_WORKSPACE
+from textmill.schemas.metrics import Metric
 from textmill.schemas.report import Report
 from textmill.text.display import visible
 from textmill.text.redaction import redact_name
 
 _MOST_ROWS = 25  # of any table that grows with the corpus
+_COMMAND = re.compile(r"`((?:textmill |--)[^`]*)`")
 
 
 def render(report: Report) -> str:
@@ -27,11 +31,11 @@ def render(report: Report) -> str:
         lstrip_blocks=True,
     )
     templates.filters |= {"name": _name, "visible": visible, "number": "{:,.0f}".format}
-    templates.filters["percent"] = "{:.1%}".format
+    templates.filters |= {"percent": "{:.1%}".format, "prose": _prose, "place": place_of}
     task, data = report.settings.task_spec, report.data
-    scores, words = data.decision.metrics if data.decision else {}, data.sample_outputs.word_map
+    scores, words = report.scores, data.sample_outputs.word_map
     with charts.styled():
-        drawn = {"curves": _curves(report), "trends": _trends(report, scores)}
+        drawn = {"curves": _curves(report), "trends": _trends(report)}
         word_map = charts.word_map(words) if words else None
     template = (
         templates.from_string(task.template.read_text(encoding="utf-8"))
@@ -46,6 +50,11 @@ def render(report: Report) -> str:
         word_map=word_map,
         metrics=task.metrics,
         scores=scores,
+        opening=opening(report),
+        tested=report.tested,
+        measured_on=report.measured_on,
+        is_new=_first_mentions(),
+        default_workspace=DEFAULT_WORKSPACE,
         slices=_slices(data.decision.slices if data.decision else []),
         step_names=STEPS,
         most_rows=_MOST_ROWS,
@@ -57,19 +66,42 @@ def _name(text: str) -> str:
     return visible(redact_name(text))
 
 
+def _prose(text: str) -> Markup:
+    return Markup(_COMMAND.sub(r"<code>\1</code>", escape(visible(text))))
+
+
+def _first_mentions() -> Callable[[Metric], bool]:
+    """Which section first names a metric depends on how far the run got."""
+    seen = set()
+
+    def is_new(metric: Metric) -> bool:
+        new = metric.key not in seen
+        seen.add(metric.key)
+        return new
+
+    return is_new
+
+
 def _curves(report: Report) -> dict[str, Markup]:
-    history = report.data.training.history if report.data.training else []
-    return {m: charts.learning_curve(history, m) for m in ("loss", "accuracy") if history}
+    if not (training := report.data.training):
+        return {}
+    # Among a few sampled words the right one wins far more often than among all.
+    sampled = 0 < training.schedule.softmax_samples < training.vocabulary_size
+    drawn = {
+        "loss": charts.learning_curve(training.history, "loss", training=True),
+        "accuracy": charts.learning_curve(training.history, "accuracy", training=not sampled),
+    }
+    return {quantity: svg for quantity, svg in drawn.items() if svg}
 
 
-def _trends(report: Report, scores: Mapping[str, Any]) -> dict[str, Markup]:
+def _trends(report: Report) -> dict[Metric, Markup]:
     drawn = {}
     for metric in report.settings.task_spec.metrics:
         key = metric.key
         versions = {c.version: c.metrics for c in report.versions if key in c.metrics}
-        rejected = scores.get(key) if report.summary.status == "rejected" else None
+        rejected = report.scores.get(key) if report.summary.status == "rejected" else None
         if metric.trend and len(versions) + (rejected is not None) > 1:
-            drawn[metric.title] = charts.trend(metric, versions, rejected)
+            drawn[metric] = charts.trend(metric, versions, rejected)
     return drawn
 
 

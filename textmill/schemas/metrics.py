@@ -9,6 +9,7 @@ class Metric(NamedTuple):
     title: str
     form: str
     meaning: str
+    """A line for a reader who has never met it."""
     phrase: str = ""
     """Around the value, in a line of text."""
     trend: bool = False
@@ -21,6 +22,10 @@ class Metric(NamedTuple):
     """What `gate.tolerance` is a share of. Without one, of the served model's own figure."""
     wide: bool = False
     """Whether the gate gives it the wide tolerance everywhere."""
+    claim: str = ""
+    """Completes "It", in plain words. The report opens with the task's first."""
+    sample: str = "{records:,.0f} {tested}"
+    """What it is measured on. The fields are keys of the metrics, and the kind of record."""
 
     @property
     def name(self) -> str:

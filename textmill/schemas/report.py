@@ -7,6 +7,8 @@ from pydantic import BaseModel
 
 from textmill.schemas.card import ModelCard, Training
 from textmill.schemas.corpus import Corpus
+from textmill.schemas.job import DEFAULT_WORKSPACE
+from textmill.schemas.metrics import Metric
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Decision, RunSummary
 
@@ -53,3 +55,21 @@ class Report(BaseModel):
     summary: RunSummary
     data: ReportData
     versions: list[ModelCard]
+    accept: bool = False
+    workspace: str = DEFAULT_WORKSPACE
+
+    @property
+    def scores(self) -> dict[str, Any]:
+        """The candidate's metrics."""
+        return self.data.decision.metrics if self.data.decision else {}
+
+    @property
+    def tested(self) -> str:
+        """The kind of record that the metrics are of."""
+        data, corpus = self.settings.data, self.data.corpus
+        if corpus and corpus.folds and not data.test:
+            return "cross-validated records"
+        return "test records" if data.test or data.test_share else "training records"
+
+    def measured_on(self, metric: Metric) -> str:
+        return metric.sample.format_map(self.scores | {"tested": self.tested})

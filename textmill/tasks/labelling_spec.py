@@ -12,14 +12,21 @@ MACRO_F1 = Metric(
     "macro_f1",
     "Macro F1",
     "{:.3f}",
-    "Each class counts the same",
+    "The mean of the classes' F1, which falls from 1 towards 0 as a label is missed or wrongly "
+    "given. Rare classes count in full.",
     "macro F1 {}",
     trend=True,
     scale=1,
 )
 # Between models of one corpus, a point of accuracy goes with about 0.03 nats.
 LOG_LOSS = Metric(
-    "log_loss", "Log loss", "{:.3f}", "Lower is better", "log loss {}", is_cost=True, scale=3
+    "log_loss",
+    "Log loss",
+    "{:.3f}",
+    "A penalty for doubting the right answer, and most for a confident mistake. Lower is better.",
+    "log loss {}",
+    is_cost=True,
+    scale=3,
 )
 
 _LINEAR = NetworkSpec(

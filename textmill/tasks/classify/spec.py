@@ -8,9 +8,29 @@ from textmill.schemas.task import NetworkSpec, TaskSpec
 from textmill.tasks.classify.confusion import most_confused
 from textmill.tasks.labelling_spec import LOG_LOSS, MACRO_F1, NGRAMS, report_values
 
-_ACCURACY = Metric("accuracy", "Accuracy", "{:.1%}", "Of test records", "accuracy {}", trend=True)
-_CONFIDENCE = Metric("confidence", "Confidence", "{:.1%}", "Should be near the accuracy")
-_AUC = Metric("auc", "AUC", "{:.3f}", "Chance is 0.5", "AUC {}")
+_ACCURACY = Metric(
+    "accuracy",
+    "Accuracy",
+    "{:.1%}",
+    "How often the answer is the right label.",
+    "accuracy {}",
+    trend=True,
+    claim="gives the right label {} of the time",
+)
+_CONFIDENCE = Metric(
+    "confidence",
+    "Confidence",
+    "{:.1%}",
+    "How sure the model says it is, on average. It should be near the accuracy.",
+)
+_AUC = Metric(
+    "auc",
+    "AUC",
+    "{:.3f}",
+    "How often a record of one class is ranked above a record of the other, as it should be. "
+    "1 is perfect, and 0.5 is chance.",
+    "AUC {}",
+)
 
 _NETWORKS = "textmill.models.networks"
 _ONE_WAY = NetworkSpec(f"{_NETWORKS}.recurrent:RecurrentClassifier")

@@ -7,9 +7,20 @@ from textmill.schemas.task import TaskSpec
 from textmill.tasks.labelling_spec import LOG_LOSS, MACRO_F1, NGRAMS, report_values
 
 _MICRO_F1 = Metric(
-    "micro_f1", "Micro F1", "{:.3f}", "Each label of each record counts", "micro F1 {}", trend=True
+    "micro_f1",
+    "Micro F1",
+    "{:.3f}",
+    "F1 falls from 1 towards 0 as labels are missed or wrongly given. Micro F1 pools all labels.",
+    "micro F1 {}",
+    trend=True,
 )
-_EXACT = Metric("exact", "Wholly right", "{:.1%}", "Records with just their own labels")
+_EXACT = Metric(
+    "exact",
+    "Wholly right",
+    "{:.1%}",
+    "How often a record gets all its labels and no other.",
+    claim="gives exactly the right labels {} of the time",
+)
 
 MULTILABEL = TaskSpec(
     path="textmill.tasks.multilabel.task:Multilabel",

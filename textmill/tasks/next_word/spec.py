@@ -10,7 +10,7 @@ _BITS_PER_BYTE = Metric(
     "bits_per_byte",
     "Bits per byte",
     "{:.3f}",
-    "Lower is better",
+    "The bits it takes the model to store a byte of text. Lower is better, and 8 is no saving.",
     "{} bits per byte",
     trend=True,
     is_cost=True,
@@ -20,7 +20,7 @@ _OF_THE_NETWORK = Metric(
     "network_bits_per_byte",
     "The network's own bits per byte",
     "{:.3f}",
-    "Lower is better",
+    "The same for the neural network alone, which writes the samples without the word counts.",
     is_cost=True,
     wide=True,
 )
@@ -28,15 +28,36 @@ _KEYSTROKES = Metric(
     "keystrokes_saved",
     "Keystrokes saved",
     "{:.1%}",
-    "With three completions",
+    "The keys that a typist need not press, given three completions to choose from.",
     "saves {} of keystrokes",
     trend=True,
+    claim="saves a typist {} of keystrokes",
+    sample="{typed_words:,.0f} words of the {tested}",
 )
-_COPYING = Metric("copying", "Copying", "{:.1%}", "Of generated words", "copies {} of its words")
-_TOP3 = Metric("top3", "Top-3", "{:.1%}", "Of next tokens", "top-3 {}", by_slice=True)
-_TOP1 = Metric("top1", "Top-1", "{:.1%}", "Of next tokens", "top-1 {}")
+_COPYING = Metric(
+    "copying",
+    "Copying",
+    "{:.1%}",
+    "How much of what the model writes repeats a long run of its training text.",
+    "copies {} of its words",
+    sample="{generated_words:,.0f} generated words",
+)
+_TOP3 = Metric(
+    "top3",
+    "Top-3",
+    "{:.1%}",
+    "How often the next token (a word, a mark or a letter) is among the first three guesses.",
+    "top-3 {}",
+    by_slice=True,
+)
+_TOP1 = Metric("top1", "Top-1", "{:.1%}", "How often the first guess is right.", "top-1 {}")
 _PERPLEXITY = Metric(
-    "perplexity", "Perplexity", "{:,.1f}", "Depends on the vocabulary", "perplexity {}"
+    "perplexity",
+    "Perplexity",
+    "{:,.1f}",
+    "The model is as unsure as if it chose among so many tokens. Lower is better, but only "
+    "between models with the same vocabulary.",
+    "perplexity {}",
 )
 
 _RECURRENT = NetworkSpec(
