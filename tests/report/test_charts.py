@@ -48,7 +48,7 @@ def test_a_flat_curve_at_the_top_has_plain_labels():
     ],
 )
 def test_a_trend_has_distinct_labels_that_a_share_can_have(share, margin, labels):
-    versions = dict.fromkeys([1, 2], {"share": share, "share_margin": margin})
+    versions = {number: {"share": share, "share_margin": margin} for number in (1, 2)}
     with charts.styled():
         assert percentages(charts.trend(SHARE, versions, None)) == labels
 
