@@ -58,7 +58,7 @@ def test_every_label_is_whole_and_legible_by_day_at_night_and_on_paper(browser, 
     report.versions = [report.versions[0].model_copy(update={"version": n}) for n in range(1, 31)]
     for point in report.data.training.history:
         point.accuracy, point.validation_accuracy, point.loss = 1, 0.9999, 1234
-    words = ["internationalisation", "מילה-ארוכה-מאוד-מאוד", "노래" * 9, "अंतर्राष्ट्रीयकरण"]
+    words = ["W" * 20, "מילה-ארוכה-מאוד-מאוד", "노래" * 9, "अंतर्राष्ट्रीयकरण"]
     mapped = [MappedWord(word=word, x=y % 2, y=y) for y, word in enumerate(words)]
     report.data.sample_outputs.word_map = mapped
     with visiting(browser, address(report, tmp_path), PHONE) as page:

@@ -35,7 +35,9 @@ def test_classifier_metrics_are_explained(critic, task):
     report.settings = Settings(task=task)
     report.data.decision.slices, report.versions = [], []
     report.data.decision.metrics |= {"micro_f1": 0.5, "exact": 0.25}
-    assert_explained_where_first_named(text_of(report), report.settings.task_spec.metrics)
+    text = text_of(report)
+    assert_explained_where_first_named(text, report.settings.task_spec.metrics)
+    assert ("--set model.network=lstm" in text) == ("lstm" in report.settings.task_spec.networks)
 
 
 def test_a_run_that_stopped_early_explains_the_metrics_of_its_versions(writer):
@@ -46,7 +48,7 @@ def test_a_run_that_stopped_early_explains_the_metrics_of_its_versions(writer):
 
 def test_the_gate_gives_differences_and_no_second_values(writer, critic):
     text = text_of(second_night(writer, check(0.123), reason="Worse (7.777 against 8.888): run."))
-    assert "on 79 held-out records that both corpora have 12.3% worse failed 2.0%" in text
+    assert "12.3% worse failed 2.0% On 79 held-out records that both corpora have." in text
     assert not re.search("7.777|8.888", text)
     # The tolerance in log loss is a share of 3, and not of the served model's figure.
     assert "0.030 better passed 0.060" in text_of(second_night(critic, check(-0.01, "log_loss")))
@@ -66,11 +68,11 @@ def test_the_curve_is_not_named_as_a_test_figure_nor_drawn_from_sampled_words(wr
 
 def test_figures_say_what_they_were_measured_on(writer, critic):
     scores, text = writer.summary["metrics"], text_of(report_of(writer))
-    assert f"Perplexity on {scores['records']:.0f} test records" in text
-    assert f"Keystrokes saved on {scores['typed_words']} words of the test records" in text
-    assert f"Copying on {scores['generated_words']} generated words" in text
+    assert f"On {scores['records']:.0f} test records. The model is as unsure" in text
+    assert f"choose from. On {scores['typed_words']} words of the test records" in text
+    assert f"its training text. On {scores['generated_words']} generated words" in text
 
     text = text_of(report_of(critic))
-    assert "AUC on 900 cross-validated records" in text
+    assert "On 900 cross-validated records. How often a record of one class" in text
     assert "test records" not in text
     assert "test records" not in text_of(with_settings(report_of(writer), "data", test_share=0))

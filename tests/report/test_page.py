@@ -25,6 +25,10 @@ def test_a_next_word_report(browser, writer, viewport):
     with visiting(browser, Path(writer.summary["report"]).as_uri(), viewport) as page:
         assert page.inner_text("h1") == "Pushed version 1"
         assert page.locator("#opening p").count() == 3
+        assert page.locator("#opening code").all_inner_texts() == [
+            "textmill generate",
+            "textmill serve",
+        ]
         assert str(writer.workspace) in page.inner_text("#workspace")
         assert sections(page) == {*COMMON, "samples"}
         for figure in ("keystrokes_saved", "copying"):

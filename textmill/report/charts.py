@@ -63,7 +63,8 @@ def _axes() -> Axes:
 
 def _ems(text: str) -> float:
     """About how wide a browser draws it."""
-    return sum(1.1 if unicodedata.east_asian_width(c) in "WF" else 0.66 for c in text)
+    wide = sum(unicodedata.east_asian_width(c) in "WF" or c in "MWmw%@" for c in text)
+    return 0.66 * len(text) + 0.44 * wide
 
 
 def _label_values(axes: Axes, form: str, ceiling: float) -> None:

@@ -67,7 +67,7 @@ def _name(text: str) -> str:
 
 
 def _prose(text: str) -> Markup:
-    return Markup(_COMMAND.sub(r"<code>\1</code>", escape(visible(text))))
+    return Markup(_COMMAND.sub(r"<code>\1</code>", str(escape(visible(text)))))
 
 
 def _first_mentions() -> Callable[[Metric], bool]:

@@ -19,7 +19,7 @@ _EXACT = Metric(
     "Wholly right",
     "{:.1%}",
     "How often a record gets all its labels and no other.",
-    claim="gives exactly the right labels {} of the time",
+    claim="gets the labels wholly right {} of the time",
 )
 
 MULTILABEL = TaskSpec(
