@@ -11,8 +11,8 @@ from textmill.schemas.report import ReportData
 from textmill.schemas.settings import Settings
 
 
-def text_of(report):
-    body = render(report).partition("<body>")[2]
+def text_of(report, start="<main>"):
+    body = render(report).partition(start)[2]
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split())
 
 
@@ -47,7 +47,8 @@ def test_a_run_that_stopped_early_explains_the_metrics_of_its_versions(writer):
 
 
 def test_the_gate_gives_differences_and_no_second_values(writer, critic):
-    text = text_of(second_night(writer, check(0.123), reason="Worse (7.777 against 8.888): run."))
+    report = second_night(writer, check(0.123), reason="Worse (7.777 against 8.888): run again.")
+    text = text_of(report, "<body>")
     assert "12.3% worse failed 2.0% On 79 held-out records that both corpora have." in text
     assert not re.search("7.777|8.888", text)
     # The tolerance in log loss is a share of 3, and not of the served model's figure.
