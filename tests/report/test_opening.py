@@ -126,3 +126,9 @@ def test_a_purged_version_is_not_offered_for_a_rollback(writer):
     report = second_night(writer, check(0))
     del report.versions[0]
     assert opening(report).advice.startswith("Try it with `textmill generate`")
+
+
+def test_a_push_whose_steps_left_no_data_still_opens(writer):
+    report = report_of(writer)
+    report.data = ReportData()
+    assert opening(report) == opening(report_of(writer))

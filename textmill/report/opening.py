@@ -43,6 +43,7 @@ def _of_a_push(report: Report) -> Opening:
     task, served, decision = report.settings.task_spec, report.data.served, report.data.decision
     version, waived = report.summary.version, _waived(report)
     heading, checks = f"Pushed version {version}", decision.checks if decision else []
+    uncompared = served and decision and not checks
     subject = f"Version {version} of your {task.noun}"
     arrived = f"has replaced version {served.version}" if served else "is now served"
     happened = f"{subject} passed its checks and {arrived}."
@@ -50,10 +51,10 @@ def _of_a_push(report: Report) -> Opening:
         cause = "`--accept` was given" if report.settings.gate.enabled else "the gate was off"
         heading += ", with checks waived"
         happened = f"{subject} {arrived}, but it skipped checks because {cause}."
-    elif served and not checks:
+    elif uncompared:
         heading += ", not compared"
         happened = f"{subject} {arrived}, though too few records were held out to compare the two."
-    unchecked = bool(waived or (served and not checks))
+    unchecked = bool(waived or uncompared)
     quality = f"It {_claim(report)}{_beside_served(report, checks)}."
     tone: Literal["pushed", "unchecked"] = "unchecked" if unchecked else "pushed"
     return Opening(tone, heading, happened, quality, _after_a_push(report, unchecked), waived)

@@ -61,7 +61,7 @@ class Report(BaseModel):
     @property
     def scores(self) -> dict[str, Any]:
         """The candidate's metrics."""
-        return self.data.decision.metrics if self.data.decision else {}
+        return self.data.decision.metrics if self.data.decision else self.summary.metrics
 
     @property
     def tested(self) -> str:
