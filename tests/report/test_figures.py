@@ -77,3 +77,10 @@ def test_figures_say_what_they_were_measured_on(writer, critic):
     assert "On 900 cross-validated records. How often a record of one class" in text
     assert "test records" not in text
     assert "test records" not in text_of(with_settings(report_of(writer), "data", test_share=0))
+
+
+def test_a_difference_too_small_to_show_is_none(critic):
+    slight = check(-1e-5, "log_loss").model_copy(update={"noise": 1e-6})
+    text = text_of(second_night(critic, slight), "<body>")
+    assert "does about as well as version 1" in text
+    assert "Log loss the same passed" in text

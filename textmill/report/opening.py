@@ -14,6 +14,7 @@ from textmill.text.redaction import redact_name
 # Every rejection gives its problem, and then its advice as an imperative.
 _REASON = re.compile(r"(.*)[:.] ((?:add|check|give|run|set|use) .*)", re.IGNORECASE | re.DOTALL)
 _SOME_ADVICE = "check the input with `textmill inspect`, and run again."
+_SLIGHTEST = 0.001  # the least excess that shows in the digits of the gate's checks
 
 
 class Opening(NamedTuple):
@@ -118,8 +119,8 @@ def _beside_served(report: Report, checks: list[Check]) -> str:
 
 def _verdict(checks: list[Check]) -> str:
     """Of checks that passed. A difference within noise is none."""
-    better = any(-check.excess > check.noise for check in checks)
-    if any(check.excess > check.noise for check in checks):
+    better = any(-check.excess > max(check.noise, _SLIGHTEST) for check in checks)
+    if any(check.excess > max(check.noise, _SLIGHTEST) for check in checks):
         return "partly better and partly worse than {}" if better else "slightly worse than {}"
     return "better than {}" if better else "about as well as {}"
 
