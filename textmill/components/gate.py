@@ -50,6 +50,10 @@ def gate(
     decision = judge(chosen, against_trivial)
     if decision.passed and baseline.compare:
         decision = _against_served(chosen, against_trivial, candidate, examples, served)
+    elif decision.passed and baseline.served and chosen.gate.enabled:
+        decision.reason += (
+            f" --accept waived the comparison with version {baseline.served.version}."
+        )
     figures, by_task = task.try_out(candidate, examples.uri, chosen)
     decision.metrics, decision.slices = overall.metrics | figures, slices
     if decision.passed and (objection := task.objection(decision.metrics, chosen)):

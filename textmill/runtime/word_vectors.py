@@ -22,9 +22,11 @@ class WordVectors:
 
     def __init__(self, model: Model) -> None:
         if "embedding" not in model.saved_model.tables:
+            networks = model.card.task_spec.networks.items()
+            others = [name for name, spec in networks if spec.reads == "tokens"]
             raise InputError(
-                f"Version {model.card.version} is an n-gram classifier, which has no word vectors. "
-                "Train with --set model.network=pooling or lstm to get them."
+                f"Version {model.card.version} is an n-gram classifier, which has no word vectors."
+                + (f" Train with --set model.network={others[0]} to get them." if others else "")
             )
         table = model.saved_model.tables["embedding"].numpy()
         spellings = [word.decode() for word in model.saved_model.spellings.numpy()[RESERVED:]]

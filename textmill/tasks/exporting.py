@@ -95,5 +95,5 @@ def check_export(
         return figures, None
     return figures, (
         f"The export has {own.value:.1%} in {metric.replace('_', ' ')}, where the SavedModel has "
-        f"{saved.value:.1%}." + " Raise export.max_megabytes." * bool(settings.export.max_megabytes)
+        f"{saved.value:.1%}. Set a larger export.max_megabytes, or no export settings."
     )
