@@ -1,7 +1,9 @@
 import json
 from dataclasses import replace
+from itertools import product
 from typing import Any, NamedTuple
 
+import numpy as np
 import pytest
 import tensorflow as tf
 
@@ -43,9 +45,11 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def guarded(site):
-    """A tiny GRU with a never-offer list. Its weights are too few for int8."""
-    network, data = mixing.model_of(TEXTS + corpora.sentences(9), OPTIONS)
-    data, task = replace(data, listed=["Quuxifier"]), load_task("next-word")
+    """A GRU with a never-offer list, and enough rare words for its tables to become int8."""
+    rare = " ".join(map("".join, product("bdfgklm", "aeiou", "nprstvz", "aeiou")))
+    network, data = mixing.model_of([*TEXTS, *corpora.sentences(9), rare], OPTIONS)
+    counts = 1e6 / np.arange(1, len(data.counts) + 1) ** 1.5
+    data, task = replace(data, listed=["Quuxifier"], counts=counts), load_task("next-word")
     saved = as_module(network, data, task.signatures(network, data, None))
     return Exported(write(export_files(task, saved), site / "guarded"), saved, network.settings)
 

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.xdist_group("export")
 
 
 def cursors(count):
-    words = ["See ", "you ", "on ", "mon", "credit ", "ca", "dar", "Quu", "我们", "Zed ", "colour"]
+    words = ["See ", "you ", "on ", "mon", "credit ", "ca", "dar", "Quu", "我们", "Zed ", "muza "]
     for number, text in enumerate(mixed_texts(count, words * 6)):
         yield (
             "a b c " * 300 * (number % 50 == 0) + text[: len(text) * 3 // 4],
@@ -41,7 +41,7 @@ def test_the_edits_are_the_saved_models(guarded):
     complete = Completions(saved, guarded.settings.cleaning)
     for text, after in cursors(200):
         own, theirs = model.complete(text, after, 10), complete(text, after)
-        assert [one[3] for one in own] == pytest.approx([one[3] for one in theirs], abs=1e-3)
+        assert [one[3] for one in own] == pytest.approx([one[3] for one in theirs], abs=0.01)
         assert {one[:3] for one in own if one[3] > 0.05} <= {one[:3] for one in theirs}
 
 

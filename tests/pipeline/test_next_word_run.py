@@ -86,7 +86,11 @@ def test_the_evaluators_perplexity_equals_an_independent_computation(writer, mod
         for end in range(len(record)):
             for start in range(max(end - 5, 0), end):
                 followers[tuple(record[start:end])][record[end]] += 1
-    tables = followers, mixture.frequencies.numpy(), [one.numpy() for one in mixture.weights]
+    tables = (
+        followers,
+        np.exp(mixture.log_frequencies.numpy()),
+        [one.numpy() for one in mixture.weights],
+    )
     losses = []
     for record in map(encode, held_out):
         output = cell = np.zeros(len(recurrent_kernel))

@@ -1,5 +1,6 @@
 """The default classifier as the portable export holds it."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -46,11 +47,13 @@ def portable_modules(
 def lite_classifier(saved: tf.Module) -> Lite:
     linear = saved.linear
     buckets = np.pad(saved.tokens.numpy().astype(np.int32), (RESERVED, 0), constant_values=-1)
-    # Each row has a scale of its own. The converter would give the whole table one.
-    weights = linear.coefficients.numpy()
-    scales = np.abs(weights).max(axis=1, keepdims=True).clip(1e-12) / 127
-    levels, squares = np.round(weights / scales).astype(np.int8), linear.squares.numpy()
-    bias = linear.bias.numpy()
+    # Each row has a scale of its own, a power of two. The converter would give the table one.
+    weights, squares, bias = (v.numpy() for v in (linear.coefficients, linear.squares, linear.bias))
+    peaks = np.abs(weights).max(axis=1, keepdims=True).clip(1e-12)
+    exponents = np.ceil(np.log2(peaks / 127))
+    levels, exponents = (
+        one.astype(np.int8) for one in (np.round(weights / 2**exponents), exponents)
+    )
 
     def classify(words: tf.Tensor, characters: tf.Tensor, lengths: tf.Tensor) -> dict:
         words, characters = words[: lengths[0]], characters[: ngrams.opening_length(lengths[1])]
@@ -58,7 +61,8 @@ def lite_classifier(saved: tf.Module) -> Lite:
         if buckets[-1] >= ngrams.WORD_BUCKETS:
             found += ngrams.opening_buckets(_one_text(tf.cast(characters, tf.int64)))
         rows = _look_up(tf.cast(tf.concat(found, 0), tf.int32), buckets)
-        values = tf.cast(tf.gather(levels, rows), tf.float32) * tf.gather(scales, rows)
+        values, powers = (tf.cast(tf.gather(one, rows), tf.float32) for one in (levels, exponents))
+        values *= tf.exp(powers * math.log(2))
         total, square = (tf.reduce_sum(one, 0, True) for one in (values, tf.gather(squares, rows)))
         answer = linear.decide(linear_scores(total, square, bias))
         return {

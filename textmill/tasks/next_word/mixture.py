@@ -61,7 +61,8 @@ class Mixture(tf.Module):
     def __init__(self, data: TrainingData) -> None:
         self.known = data.vocabulary.known
         self.table = NgramTable(data.ngrams or NgramCounts.joined([]))
-        self.frequencies = stored(data.counts / data.counts.sum(), np.float32)
+        # As logarithms, since an export holds them in int8.
+        self.log_frequencies = stored(np.log(data.counts.clip(1) / data.counts.sum()), np.float32)
         self.weights = [stored(np.array(one), np.float32) for one in (_OF_NGRAMS, _OF_THE_TEXT)]
 
     def ballots(self, history: tf.Tensor, network: tf.Tensor) -> list[Ballots]:
@@ -98,7 +99,7 @@ class Mixture(tf.Module):
             _log(1 + tf.reduce_sum(tf.minimum(words, 1), axis=1, keepdims=True)),
             tf.cast(ids == UNKNOWN, tf.float32),
             _log(tf.gather(network, ids, batch_dims=1)),
-            _log(take(self.frequencies, ids)),
+            take(self.log_frequencies, ids),
             *(tf.cast(flags, tf.float32) for flags in agreeing[1:4]),
         ]
         context = tf.add_n(agreeing[1:])
