@@ -53,11 +53,19 @@ def test_a_model_of_format_1_is_to_be_trained_again(tmp_path):
 
 
 def test_no_file_of_the_users_is_overwritten(critic, tmp_path):
-    (tmp_path / "index.html").write_text("mine")
-    with pytest.raises(api.InputError, match="has its own index"):
-        api.export(tmp_path, critic.workspace)
+    for name in ("textmill_lite.py", "text.json"):
+        (tmp_path / name).write_text("mine")
+    refused = {
+        tmp_path: "has its own text",
+        tmp_path / "text.json": "cannot be written",
+        critic.workspace / "serving" / "2": "in the serving directory",
+        "": "Name a local folder",
+    }
+    for target, message in refused.items():
+        with pytest.raises(api.InputError, match=message):
+            api.export(target, critic.workspace)
     folder = Path(api.export(tmp_path / "new", critic.workspace).path)
-    for name in ("index.html", "text.json"):
+    for name in ("index.html", "model.tflite"):
         (folder / name).write_text("mine")
     api.export(folder, critic.workspace)
     assert (folder / "index.html").read_text() == "mine"
@@ -78,7 +86,7 @@ def test_pruning_finds_nearly_the_largest_that_fits(power):
 def test_pruned_words_are_unknown_to_the_network_and_still_listed():
     network, data = mixing.model_of(["a b c d e f", "a b c"])
     smaller, less = network.pruned(replace(data, listed=["g"]), tiny.SCHEDULE, 0.5)
-    assert (less.vocabulary.tokens, less.listed) == ([*"abc"], [*"defg"])
+    assert (less.vocabulary.tokens, less.listed) == ([*"abc"], [*"gdef"])
     assert 0 < len(less.ngrams.words) <= len(data.ngrams.words) / 4 + 1
     assert less.ngrams.words.max() < len(less.vocabulary)
     whole, cut = (tf.nn.softmax(one.bias.value).numpy() for one in (network, smaller))

@@ -62,7 +62,8 @@ def test_int8_saves_as_many_keystrokes(completer):
     assert share_saved(texts, model.complete).value == pytest.approx(
         share_saved(texts, saved.complete).value, abs=0.005
     )
-    assert model.suggest("The miller ba", 1)[0].word == "bakes"
+    for text in ("The miller ba", "The miller bakes", "A sailor sings sad "):
+        assert model.suggest(text, 1)[0].word == saved.suggest(text, 1)[0].word
     with ThreadPoolExecutor(4) as pool:
         assert [*pool.map(model.complete, texts)] == [*map(model.complete, texts)]
 
@@ -101,6 +102,8 @@ def test_the_labels_are_the_saved_models(classifier):
 def test_what_it_cannot_answer_is_refused(classifier, completer):
     with pytest.raises(ValueError, match="10,000 tokens at most"):
         classifier.load().classify("a " * 10_001)
+    with pytest.raises(ValueError, match="top must be"):
+        completer.load().suggest("a", top=0)
     with pytest.raises(ValueError, match="completes no text"):
         classifier.load().complete("a")
     with pytest.raises(ValueError, match="gives no labels"):

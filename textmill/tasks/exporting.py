@@ -1,6 +1,7 @@
 """The portable export: its files, their pruning to a size, and the gate's check of them."""
 
 import json
+import math
 import zlib
 from collections.abc import Callable
 from importlib.resources import files
@@ -37,9 +38,9 @@ def model_files(model: bytes, rules: dict[str, Any]) -> Files:
     return {"model.tflite": model, "text.json": head.encode() + text}
 
 
-def export_files(task: Task, saved: Any) -> Files:
+def export_files(task: Task, saved: Any, pruned: bool = False) -> Files:
     lite = task.lite(saved)
-    made = model_files(convert(lite), lite.text)
+    made = model_files(convert(lite), lite.text | {"pruned": pruned})
     made["editor.js"] = (files("textmill.serving") / "playground" / "editor.js").read_bytes()
     sources = files("textmill.runtime.portable")
     return {n: made.get(n) or (sources / n).read_bytes() for n in EXPORT_FILES + EXPORT_STARTERS}
@@ -52,7 +53,7 @@ def size_of(export: Files) -> int:
 def pruned_files(task: Task, fitted: Fitted, data: TrainingData, share: float) -> Files:
     network, smaller = fitted.network.pruned(data, fitted.training.schedule, share)
     signatures = task.signatures(network, smaller, fitted.held_out)
-    return export_files(task, as_module(network, smaller, signatures))
+    return export_files(task, as_module(network, smaller, signatures), pruned=True)
 
 
 def within(megabytes: float | None, whole: Files, pruned: Callable[[float], Files]) -> Files:
@@ -62,8 +63,8 @@ def within(megabytes: float | None, whole: Files, pruned: Callable[[float], File
     best = pruned(_LEAST_SHARE)
     if size_of(best) > limit:
         raise InputError(
-            f"Pruning cannot bring this export under {size_of(best) / _MEGABYTE:.2f} MB. Raise "
-            "export.max_megabytes, or choose narrower model.layers for a next-word model."
+            f"Pruning cannot bring this export under {math.ceil(size_of(best) / 1e4) / 100} MB. "
+            "Set a larger export.max_megabytes."
         )
     low, high, high_size = _LEAST_SHARE, 1.0, size_of(whole)
     aim = limit * (1 + _NEAR_ENOUGH) / 2
@@ -86,11 +87,12 @@ def check_export(
 
     with local_copy(folder) as local:
         export, size = textmill_lite.load(local), sum(f.stat().st_size for f in local.iterdir())
+        pruned = json.loads((local / "text.json").read_bytes())["pruned"]
     records = first_records(examples_uri, "test", _CHECKED_CHARACTERS)
     metric, own, saved = task.try_export(export, candidate, records, settings)
     loss = saved.minus(own)
     figures = {"bytes": size, "metric": metric, "value": own.value, "saved_model": saved.value}
-    allowed = _ALLOWED_IF_PRUNED * saved.value if settings.export.max_megabytes else _ALLOWED_LOSS
+    allowed = _ALLOWED_IF_PRUNED * saved.value if pruned else _ALLOWED_LOSS
     if loss.value <= allowed + loss.noise():
         return figures, None
     return figures, (

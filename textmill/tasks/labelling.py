@@ -85,8 +85,8 @@ class Labelling(Task):
         self, export: Any, candidate: Predictor, records: Pack, settings: Settings
     ) -> tuple[str, Estimate, Estimate]:
         """With several labels, a record is right only if all are."""
-        readable = (n for n, text in enumerate(records.texts) if len(text) <= EXPORT_TOKENS)
-        keys, texts, labels, _ = records.take(readable)
+        keys, labels = records.keys, records.labels
+        texts = [text[:EXPORT_TOKENS] for text in records.texts]  # so that none is refused
         outputs = candidate._replace(out_of_fold=None)(keys, texts)
         theirs = answers_in(self.grade(outputs, labels, candidate.classes))
         ours = [as_set(label for label, _ in one.labels) for one in export.classify(texts)]

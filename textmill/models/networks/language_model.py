@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain, zip_longest
 from typing import Any
 
 import keras
@@ -118,7 +119,8 @@ class LanguageModel(Network):
         size = len(vocabulary)
         counts = data.counts[:size].copy()
         counts[UNKNOWN] += data.counts[size:].sum()
-        listed = [*dict.fromkeys([*filter(has_letter, whole.spellings[size:]), *data.listed])]
+        by_turns = zip_longest(data.listed, filter(has_letter, whole.spellings[size:]))
+        listed = [*dict.fromkeys(filter(None, chain.from_iterable(by_turns)))]
         smaller = replace(
             data,
             vocabulary=vocabulary,

@@ -16,7 +16,9 @@ const UNKNOWN = 1, BOUNDARY = 2, RESERVED = 3, REMEMBERED_CHUNKS = 20_000;
 const HERE = new URL(".", import.meta.url);
 
 /** The export is damaged or too new, or cannot answer what was asked. */
-export class ExportError extends Error {}
+export class ExportError extends Error {
+  name = "ExportError";
+}
 
 /** Gives a textarea grey-text completion. @param {HTMLTextAreaElement} textarea */
 export async function attach(textarea) {
@@ -38,7 +40,9 @@ export async function load(folder = HERE) {
   if (rules?.checksum !== adler32(model, text.subarray(text.indexOf(10) + 1))) {
     throw new ExportError(`${base} is damaged: its files are not as written. Export it again.`);
   }
-  await runtime;
+  await runtime.catch((cause) => {
+    throw new ExportError(`${HERE}runtime/ cannot be loaded. Run \`npm install\`, and upload all of it.`, { cause });
+  });
   const loaded = new Model(await loadAndCompile(model, { accelerator: "wasm" }), rules);
   // The patterns are compiled on first use, which no key should wait for.
   await (loaded.labels ? loaded.classify("Hello, 1.") : loaded.complete("Hello, 1. Wo"));
@@ -94,6 +98,11 @@ function codePoints(texts, shape) {
   return points;
 }
 
+/** @param {number} top */
+function checkTop(top) {
+  if (!(top >= 1)) throw new ExportError("top must be 1 or more.");
+}
+
 class Model {
   #model; #rules; #shapes; #ids; #memory;
   /** @type {Map<string, string[]>} */
@@ -119,8 +128,9 @@ class Model {
 
   /** Edits for a cursor between the texts, the best first. Each replaces `start` up to `end` of `text + after`.
    * @param {string} text @returns {Promise<Completion[]>} */
-  async complete(text, after = "", top = 3) {
+  async complete(text, after = "", top = 3, onlyWords = false) {
     if (this.labels) throw new ExportError("A classifier completes no text.");
+    checkTop(top);
     const { window: most, nearby } = this.#rules, at = text.length;
     const raw = lastOf(text, most).join("").toWellFormed(), lastWord = raw.lastIndexOf(" ") + 1;
     const window = raw.slice(0, lastWord).normalize("NFC") + raw.slice(lastWord);
@@ -138,11 +148,12 @@ class Model {
       history, own, typed: codePoints([typed], this.#shapes.typed), flags, memory: this.#memory,
     });
     this.#memory = /** @type {Float32Array<ArrayBuffer>} */ (found.memory);
-    const width = found.letters.length / found.replaces.length, completions = [];
-    for (const [row, probability] of found.probabilities.entries()) {
+    const [letters, probabilities] = onlyWords ? [found.words, found.word_probabilities] : [found.letters, found.probabilities];
+    const width = letters.length / probabilities.length, completions = [];
+    for (const [row, probability] of probabilities.entries()) {
       if (completions.length === top || !probability) break;
-      const offer = String.fromCodePoint(...found.letters.subarray(row * width, (row + 1) * width).filter(Boolean));
-      const [replaced, end] = found.replaces[row] ? [typed, at + rest.length] : ["", at];
+      const offer = String.fromCodePoint(...letters.subarray(row * width, (row + 1) * width).filter(Boolean));
+      const [replaced, end] = onlyWords || found.replaces[row] ? [typed, at + rest.length] : ["", at];
       if (offer && this.#allows(without(near, replaced), offer, after.slice(rest.length))) {
         completions.push({ text: offer, start: at - replaced.length, end, probability });
       }
@@ -152,15 +163,15 @@ class Model {
 
   /** The next word after a space, or else the completions of the last word. @param {string} text */
   async suggest(text, top = 5) {
-    const edits = await this.complete(text, " .", 10); // no phrase is offered in mid-line
-    const words = edits.map(({ text: word, probability }) => ({ word: word.trim(), probability }));
-    return words.sort((one, other) => other.probability - one.probability).slice(0, top);
+    const words = await this.complete(text, "", top, true);
+    return words.map(({ text: word, probability }) => ({ word, probability }));
   }
 
   /** Each text's label, in order. `labels` has those given or, with `top`, the likeliest.
-   * @param {string | string[]} texts */
-  async classify(texts, { top = 0 } = {}) {
+   * @param {string | string[]} texts @param {number} [top] */
+  async classify(texts, top) {
     if (!this.labels) throw new ExportError("A next-word model gives no labels.");
+    checkTop(top ?? 1);
     const predictions = [];
     for (const text of [texts].flat()) {
       const { probabilities, chosen } = await this.#run(this.#features(text));

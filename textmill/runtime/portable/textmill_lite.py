@@ -54,6 +54,7 @@ class Prediction(Ranked):
 
 
 def load(folder: str | Path = Path(__file__).parent) -> "Model":
+    folder = Path(folder).expanduser()
     try:
         model, text = (Path(folder, name).read_bytes() for name in ("model.tflite", "text.json"))
         rules = json.loads(text)
@@ -127,23 +128,25 @@ class Model:
 
     def complete(self, text: str, after: str = "", top: int = 3) -> list[Completion]:
         """Edits for a cursor that stands between `text` and `after`, the best first."""
-        self._require("tokens", "A classifier completes no text.")
+        self._require("tokens", "A classifier completes no text.", top)
         return list(islice(self._completions(text, after), top))
 
     def suggest(self, text: str, top: int = 5) -> list[Suggestion]:
         """The next word after a space, or else the completions of the last word."""
-        edits = self.complete(text, " .", 10)  # no phrase is offered in mid-line
-        words = [Suggestion(edit.text.strip(), edit.probability) for edit in edits]
-        return sorted(words, key=lambda word: -word.probability)[:top]
+        self._require("tokens", "A classifier completes no text.", top)
+        words = islice(self._completions(text, "", only_words=True), top)
+        return [Suggestion(word.text, word.probability) for word in words]
 
     def classify(self, texts: str | Iterable[str], *, top: int | None = None) -> list[Prediction]:
         """Each text's label, in order."""
-        self._require("labels", "A next-word model gives no labels.")
+        self._require("labels", "A next-word model gives no labels.", top)
         return [
             self._classify(text, top) for text in ([texts] if isinstance(texts, str) else texts)
         ]
 
-    def _require(self, key: str, message: str) -> None:
+    def _require(self, key: str, message: str, top: int | None) -> None:
+        if top is not None and top < 1:
+            raise ExportError("top must be 1 or more.")
         if key not in self._rules:
             raise ExportError(message)
 
@@ -171,7 +174,7 @@ class Model:
         match = _compile(self._rules["patterns"][name]).search(text.encode())
         return match[0].decode() if match else ""
 
-    def _completions(self, text: str, after: str) -> Iterator[Completion]:
+    def _completions(self, text: str, after: str, only_words: bool = False) -> Iterator[Completion]:
         most, nearby, at = self._rules["window"], self._rules["nearby"], len(text)
         earlier, space, last = _well_formed(text[-most:]).rpartition(" ")
         window = unicodedata.normalize("NFC", earlier) + space + last
@@ -195,6 +198,12 @@ class Model:
         )
         self._memory = found["memory"]
         rows = found["letters"], found["replaces"].tolist(), found["probabilities"].tolist()
+        if only_words:
+            rows = (
+                found["words"],
+                [True] * len(found["words"]),
+                found["word_probabilities"].tolist(),
+            )
         for letters, replaces, probability in zip(*rows, strict=True):
             offer = letters.tobytes().decode("utf-32-le").replace("\0", "")
             before = near.removesuffix(typed) if replaces else near

@@ -47,6 +47,8 @@ class Found(NamedTuple):
     letters: tf.Tensor  # with zeros among them
     replaces: tf.Tensor  # whether it takes the place of the word at the cursor
     probabilities: tf.Tensor
+    words: tf.Tensor  # for an export's `suggest`: the likeliest single ones, finished or not
+    word_probabilities: tf.Tensor
 
 
 class _Phrases(NamedTuple):
@@ -95,7 +97,8 @@ class Search:
         made_way = matches.passed_over & (np.arange(SUGGESTIONS) > 0)
         worth = matches.probabilities * tf.where(made_way, _PASSED_OVER, 1.0)
         words = _Offers(letters, matches.probabilities, tf.where(finished, 0.0, worth))
-        return _best(words, phrases, self._followers(found, key.own)), memory
+        best = _best(words, phrases, self._followers(found, key.own))
+        return Found(*best, matches.letters, matches.probabilities), memory
 
     def _mix(self, history: tf.Tensor, network: tf.Tensor) -> tuple[tf.Tensor, Votes]:
         votes = self._mixture.votes(history, network)
@@ -164,7 +167,7 @@ class Search:
         return _Offers(letters, chances, chances)
 
 
-def _best(words: _Offers, phrases: _Offers, followers: _Offers) -> Found:
+def _best(words: _Offers, phrases: _Offers, followers: _Offers) -> tuple[tf.Tensor, ...]:
     width = phrases.letters.shape[1]
     every = [
         some._replace(letters=tf.pad(some.letters, [[0, 0], [0, width - some.letters.shape[1]]]))
@@ -173,4 +176,4 @@ def _best(words: _Offers, phrases: _Offers, followers: _Offers) -> Found:
     letters, probabilities, worth = (tf.concat(parts, 0) for parts in zip(*every, strict=True))
     worth, order = tf.math.top_k(worth, SUGGESTIONS)
     probabilities = tf.where(worth > 0, tf.gather(probabilities, order), 0.0)
-    return Found(tf.gather(letters, order), order < SUGGESTIONS + _PHRASES, probabilities)
+    return tf.gather(letters, order), order < SUGGESTIONS + _PHRASES, probabilities
