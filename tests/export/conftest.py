@@ -70,7 +70,7 @@ def classifier(critic, site):
     return _by_command(critic, site / "classifier")
 
 
-@pytest.fixture(scope="session", params=TEXT_SETTINGS, ids=str)
+@pytest.fixture(params=TEXT_SETTINGS, ids=str)
 def tokenizing(request, classifier, site):
     """An export with these rules, some texts, and their tokens in TensorFlow."""
     settings = Settings.model_validate({"text": request.param})

@@ -20,13 +20,18 @@ document.title = "ready";
 </script>"""
 
 
-@pytest.fixture(scope="module")
-def visit(site, completer, classifier):
+@pytest.fixture(scope="session")
+def installed(site, completer, classifier):
     npm_install(completer.folder)
     shutil.copytree(completer.folder / "runtime", classifier.folder / "runtime")
     shutil.rmtree(completer.folder / "node_modules")  # which nobody need upload
     (site / "own.html").write_text(OWN_PAGE)
-    with chromium() as browser, static_server(site) as address:
+    return site
+
+
+@pytest.fixture(scope="module")
+def visit(installed):
+    with chromium() as browser, static_server(installed) as address:
         yield lambda path: visiting(browser, f"{address}/{path}")
 
 

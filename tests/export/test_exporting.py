@@ -12,7 +12,7 @@ import tensorflow as tf
 import textmill as api
 from tests import corpora, in_process
 from tests.models import tiny
-from tests.pipeline.test_multilabel_runs import BOTH, NONE
+from tests.pipeline.test_multilabel_runs import BOTH
 from tests.tasks.next_word import mixing
 from textmill.pipeline.config import load_settings
 from textmill.runtime.portable import textmill_lite
@@ -114,7 +114,7 @@ def test_a_version_holds_its_export_at_the_size_asked_for(tmp_path):
     assert min(figures["value"], figures["saved_model"]) > 0.9
     assert api.export(tmp_path / "out", workspace).bytes == figures["bytes"]
     model = textmill_lite.load(workspace / "serving" / "1" / EXPORT_PATH)
-    both, none = model.classify([BOTH, NONE])
+    both, none = model.classify([BOTH, next(text for text, labels in rows if not labels)])
     assert ({one.label for one in both.labels}, none.label) == ({"good", "bad"}, None)
 
     with patch.object(textmill_lite.Model, "classify", lambda _, texts: [none] * len(texts)):

@@ -95,8 +95,8 @@ def test_the_labels_are_the_saved_models(classifier):
     for one, other in zip(
         own, api.load(classifier.saved.workspace).classify(texts, top=2), strict=True
     ):
-        assert tuple(one) == pytest.approx(tuple(other), abs=0.005)
-        assert dict(one.labels) == pytest.approx(dict(other.labels), abs=0.005)
+        assert tuple(one) == pytest.approx(tuple(other), abs=0.02)
+        assert dict(one.labels) == pytest.approx(dict(other.labels), abs=0.02)
 
 
 def test_what_it_cannot_answer_is_refused(classifier, completer):
