@@ -20,7 +20,7 @@ _GROUPS = {
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", help="rows or single measurements; all by default")
+    add("names", nargs="*", help="rows or single measurements; all but `gpu` by default")
     add("--data", default="", help=f"a folder with {', '.join(corpora.LAYOUT)}")
     add("--peers", type=Path, default=ROOT / ".bench-venv", help="the peers' virtual environment")
     add("--results", type=Path, default=ROOT / "benchmarks" / "results", help="where to save")
@@ -46,7 +46,8 @@ def _listing(folder: Path) -> str:
 
 def _plan(names: list[str], folder: Path, resume: bool) -> list[str]:
     """What was asked for, after any run whose model it needs and that is not saved yet."""
-    wanted = {each for name in names or MEASUREMENTS for each in _GROUPS.get(name, {name})}
+    usual = [name for name, one in MEASUREMENTS.items() if one.by_default]
+    wanted = {each for name in names or usual for each in _GROUPS.get(name, {name})}
     saved = set(results.load(folder))
     wanted -= saved if resume else set()
     wanted |= {model for name in wanted for model in MEASUREMENTS[name].models} - saved

@@ -23,6 +23,8 @@ class Measurement(NamedTuple):
     about: str
     take: Callable[[Bench], Figures]
     models: tuple[str, ...] = ()
+    by_default: bool = True
+    """Whether it is taken when nothing is named."""
 
 
 def _card(bench: Bench, name: str) -> ModelCard:
@@ -30,7 +32,7 @@ def _card(bench: Bench, name: str) -> ModelCard:
 
 
 def _run(bench: Bench, name: str, *arguments: object) -> Figures:
-    options = [*arguments, *(_SMOKE if bench.smoke else ())]
+    options = ["--set=training.device=cpu", *arguments, *(_SMOKE if bench.smoke else ())]
     spent, output = bench.textmill("run", *options, "--workspace", bench.fresh(name), "--json")
     training = _card(bench, name).training.model_dump(exclude={"history"})
     return json.loads(output) | {"wall": spent, "training": training}
@@ -92,6 +94,10 @@ def _stock_pytorch(corpus: str, bench: Bench) -> Figures:
     return bench.module("peers.stock_pytorch", *bench.files(corpus), *options, peers=True)
 
 
+def _cudnn_pytorch(bench: Bench) -> Figures:
+    return bench.module("peers.stock_pytorch", *bench.files("ptb"), "--device=cuda", peers=True)
+
+
 def _tuned_pytorch(bench: Bench) -> Figures:
     epochs = 1 if bench.smoke else bench.tuned_epochs
     options = [f"--target={PERPLEXITY}", *([f"--epochs={epochs}"] if epochs else [])]
@@ -134,6 +140,12 @@ MEASUREMENTS = {
     "ptb-defaults": Measurement(
         "Default settings on ptb", partial(_language, "ptb-defaults", "ptb", _DEFAULTS)
     ),
+    "ptb-gpu": Measurement(
+        "Default settings on ptb, on a GPU",
+        partial(_language, "ptb-gpu", "ptb", (*_DEFAULTS, "--set=training.device=gpu")),
+        by_default=False,
+    ),
+    "cudnn-ptb": Measurement("Stock PyTorch on ptb, on a GPU", _cudnn_pytorch, by_default=False),
     "wikitext2-defaults": Measurement(
         "Default settings on wikitext2",
         partial(_language, "wikitext2-defaults", "wikitext2", _DEFAULTS),

@@ -157,6 +157,8 @@ ROWS = [
         "ptb-defaults", "stock-ptb", _ptb, 4, _BETTER),
     Row("defaults", "Defaults on wikitext2, the Trainer, against stock PyTorch",
         "wikitext2-defaults", "stock-wikitext2", _wikitext2, 4, _BETTER),
+    Row("gpu", "Defaults on ptb on a GPU, the Trainer, against stock PyTorch with cuDNN",
+        "ptb-gpu", "cudnn-ptb", _ptb, 1, _BETTER),
     Row("throughput", "`headlines`, targets trained, against the notebook",
         "headlines", "notebook", _throughput, 10),
     Row("generation", "A word through Python, against the PyTorch loop",

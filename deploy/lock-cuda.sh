@@ -4,8 +4,9 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
+# cuDNN 9.11 dropped the P100 and V100: github.com/conda-forge/cudnn-feedstock/issues/124
 pins=$(
-  echo "tensorflow[and-cuda]" |
+  printf '%s\n' "tensorflow[and-cuda]" "nvidia-cudnn-cu12<9.11" |
     "${UV:-uv}" pip compile - --quiet --no-config --no-annotate --constraints ../requirements.lock \
       --python-version 3.11 --python-platform x86_64-manylinux_2_36 |
     grep '^nvidia-'

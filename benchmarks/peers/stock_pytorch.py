@@ -55,6 +55,8 @@ def train(model: Network, streams: Streams) -> dict[str, float]:
         started = time.perf_counter()
         for _ in steps(model, batches, rate):
             pass
+        if streams.train.is_cuda:  # its steps are only queued
+            torch.cuda.synchronize()
         spent += time.perf_counter() - started
         if (perplexity := evaluate(model, streams.validation)["perplexity"]) < lowest:
             lowest, best = perplexity, copy.deepcopy(model)
@@ -85,10 +87,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs=3, help="train, validation and test")
     parser.add_argument("--sample", type=float, help="time this many seconds of steps, and scale")
+    parser.add_argument("--device", default="cpu", help="with cuda, nn.LSTM runs on cuDNN")
     given = parser.parse_args()
     torch.manual_seed(1111)
-    streams = read_streams(*given.files)
-    model = Network(streams.words)
+    *splits, words = read_streams(*given.files)
+    streams = Streams(*(split.to(given.device) for split in splits), words)
+    model = Network(streams.words).to(given.device)
     figures = sample(model, streams, given.sample) if given.sample else train(model, streams)
     finish(**figures, epochs=EPOCHS, words=streams.words, torch=torch.__version__)
 

@@ -1,5 +1,6 @@
 """What can be shown of GPU training without a GPU."""
 
+import dataclasses
 import json
 import subprocess
 import sys
@@ -14,9 +15,11 @@ from tensorflow.core.protobuf import saved_model_pb2
 from tests.models import tiny
 from textmill.models import descent
 from textmill.models.device import DevicePolicy, training_policy
+from textmill.models.network import network_class
 from textmill.models.step import Step
 from textmill.pipeline.config import load_settings
 from textmill.schemas.errors import InputError
+from textmill.text.vocabulary import Vocabulary
 
 GPU = DevicePolicy("mixed_float16", cudnn=True)
 NETWORKS = [
@@ -30,7 +33,7 @@ NETWORKS = [
 def gpus(monkeypatch):
     def install(*capabilities):
         monkeypatch.setattr(tf.config, "list_physical_devices", lambda kind: list(capabilities))
-        details = lambda found: {"compute_capability": found}  # noqa: E731
+        details = lambda found: {"compute_capability": found, "device_name": "Tesla"}  # noqa: E731
         monkeypatch.setattr(tf.config.experimental, "get_device_details", details)
 
     return install
@@ -51,6 +54,25 @@ def test_the_policy_follows_the_hardware_and_settings(gpus):
     assert policy_for().describe() == "CPU"
     with pytest.raises(InputError, match="a GPU, and TensorFlow finds none"):
         policy_for(device="gpu")
+
+
+def test_a_gpu_that_tensorflow_has_no_kernels_for_is_passed_over_or_named(gpus):
+    gpus((3, 7))
+    assert policy_for().describe() == "CPU"
+    with pytest.raises(InputError, match="no kernels for the Tesla"):
+        policy_for(device="gpu")
+
+
+def test_a_gpu_has_larger_defaults_on_a_large_corpus_only():
+    settings = load_settings(None, None, {"training.window": 7})
+    kind, small = network_class(settings), tiny.survey(settings)
+    assert kind.size(settings, small, GPU) == kind.size(settings, small)
+    words = Vocabulary([f"w{n}" for n in range(9_000)], settings.tokenizer)
+    large = dataclasses.replace(small, vocabulary=words, targets=20_000_000)
+    (narrow, cpu), (wide, gpu) = kind.size(settings, large), kind.size(settings, large, GPU)
+    assert wide.layers > narrow.layers
+    assert gpu.batch_size > cpu.batch_size and gpu.softmax_samples > cpu.softmax_samples
+    assert gpu.window == 7
 
 
 def operations(graph):
@@ -124,7 +146,9 @@ def test_two_devices_learn_what_one_does(tmp_path):
     command = [sys.executable, "-m", "tests.models.two_devices", tmp_path]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
-    for one, two in json.loads(done.stdout):
+    accounts, adding_devices = json.loads(done.stdout)
+    assert adding_devices == ["CPU:1"]  # the first of the two, where CPU:0 stands for the host
+    for one, two in accounts:
         assert (one["device"], two["device"]) == ("CPU", "2 CPUs")
         assert one["history"][-1]["loss"] < one["history"][0]["loss"]
         for alone, shared in zip(one["history"], two["history"], strict=True):

@@ -18,7 +18,7 @@ def in_fold(keys: np.ndarray, fold: int, folds: int, wanted: bool) -> np.ndarray
 
 def cross_validate(settings: Settings, data: TrainingData, folds: int, checkpoints: str) -> HeldOut:
     kind, policy = network_class(settings), training_policy(settings)
-    architecture, schedule = kind.size(settings, data)
+    architecture, schedule = kind.size(settings, data, policy)
     parts = []
     for fold in range(folds):
         own, others = (

@@ -13,7 +13,7 @@ from textmill.models.training import TrainingLoop
 def descend(plan: Plan) -> Learned:
     settings, data, warm, folds = plan.settings, plan.data, plan.warm, plan.folds
     kind, policy = network_class(settings), training_policy(settings)
-    architecture, schedule = kind.size(settings, data)
+    architecture, schedule = kind.size(settings, data, policy)
     schedule, blocks = (
         warm.plan(data.dataset, schedule) if warm else (schedule, data.dataset.blocks)
     )

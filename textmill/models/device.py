@@ -11,6 +11,7 @@ from textmill.schemas.settings import Settings
 
 _CPU_FEATURES = Path("/proc/cpuinfo")
 _FIRST_WITH_TENSOR_CORES = (7, 0)  # on earlier GPUs float16 is no faster
+_FIRST_WITH_KERNELS = (6, 0)  # in TensorFlow's build_info; it lists older GPUs, then ignores them
 
 
 class DevicePolicy(NamedTuple):
@@ -37,18 +38,30 @@ def training_policy(settings: Settings) -> DevicePolicy:
     if not settings.network_spec.uses_gpu:
         return PORTABLE
     gpus = tf.config.list_physical_devices("GPU")[: 0 if wanted.device == "cpu" else wanted.gpus]
-    if (wanted.device == "gpu" or wanted.gpus > 1) and len(gpus) < wanted.gpus:
+    insists = wanted.device == "gpu" or wanted.gpus > 1
+    if insists and len(gpus) < wanted.gpus:
         asked = "a GPU" if wanted.gpus == 1 else f"{wanted.gpus} GPUs"
         raise InputError(
             f"The settings ask for {asked}, and TensorFlow finds {len(gpus) or 'none'}. Check "
             "`nvidia-smi` and install textmill[gpu], or change training.device and training.gpus."
         )
     if gpus:
-        details = map(tf.config.experimental.get_device_details, gpus)
-        oldest = min(found.get("compute_capability", (0, 0)) for found in details)
-        dtype = "mixed_float16" if oldest >= _FIRST_WITH_TENSOR_CORES else "float32"
-        return DevicePolicy(dtype, cudnn=True, devices=tuple(f"GPU:{n}" for n in range(len(gpus))))
+        oldest, name = min(map(_generation, gpus))
+        if oldest >= _FIRST_WITH_KERNELS:
+            dtype = "mixed_float16" if oldest >= _FIRST_WITH_TENSOR_CORES else "float32"
+            return DevicePolicy(dtype, True, tuple(f"GPU:{n}" for n in range(len(gpus))))
+        if insists:
+            raise InputError(
+                f"TensorFlow has no kernels for the {name}. It needs compute capability 6.0, as in "
+                "a P100. Choose another GPU with CUDA_VISIBLE_DEVICES, or set training.device=cpu."
+            )
     # Without these instructions bfloat16 is emulated, and slower than float32.
     if _CPU_FEATURES.exists() and re.search(r"\b(avx512|amx)_bf16\b", _CPU_FEATURES.read_text()):
         return DevicePolicy("mixed_bfloat16", cudnn=False)
     return PORTABLE
+
+
+def _generation(gpu: tf.config.PhysicalDevice) -> tuple[tuple[int, int], str]:
+    """Only NVIDIA's have a compute capability."""
+    details = tf.config.experimental.get_device_details(gpu)
+    return details.get("compute_capability", _FIRST_WITH_KERNELS), details.get("device_name", "GPU")

@@ -10,7 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from textmill.models.dataset import Block, Dataset, InMemory
-from textmill.models.device import DevicePolicy
+from textmill.models.device import PORTABLE, DevicePolicy
 from textmill.models.encodings import Encodings
 from textmill.models.lstm import FastLSTM
 from textmill.schemas import features
@@ -113,8 +113,17 @@ class Network(keras.Layer):
         raise NotImplementedError
 
     @classmethod
-    def size(cls, settings: Settings, data: TrainingData) -> tuple[Architecture, Schedule]:
+    def gpu_defaults(cls, settings: Settings, data: TrainingData) -> dict[str, Any]:
+        """Those of the defaults that a GPU changes."""
+        return {}
+
+    @classmethod
+    def size(
+        cls, settings: Settings, data: TrainingData, policy: DevicePolicy = PORTABLE
+    ) -> tuple[Architecture, Schedule]:
         chosen = cls.defaults(settings, data)
+        if policy.cudnn:
+            chosen |= cls.gpu_defaults(settings, data)
         for section in (settings.model, settings.training):
             chosen |= section.model_dump(exclude_none=True)
         return Architecture.model_validate(chosen), Schedule.model_validate(chosen)

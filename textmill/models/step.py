@@ -40,7 +40,8 @@ class Step:
         totals, gradients, state = strategy.run(self._on_one_device, (*shares, factor))
 
         def total(parts: object) -> tf.Tensor:
-            return strategy.reduce("SUM", parts, axis=None)
+            with tf.device(strategy.extended.worker_devices[0]):  # or it adds up on the host
+                return strategy.reduce("SUM", parts, axis=None)
 
         for variable, parts in zip(self._state, state, strict=True):
             variable.assign(tf.concat(strategy.experimental_local_results(parts), 0))

@@ -19,12 +19,17 @@ from textmill.text.vocabulary import Vocabulary
 
 _LOGITS_AT_ONCE = 6_000_000  # about what stays in a CPU's last cache
 _ROWS_AT_ONCE = 64, 2_048
-_SAMPLES = 640
+_SAMPLES, _SAMPLES_ON_A_GPU = 640, 4_096
+_LIMITED_BY_TIME = 500_000  # words; on fewer, a larger network would only overfit
 _FULL_SOFTMAX_UP_TO = 1_500  # words; sampling saves too little below this
 
 
 def _full_totals(logits: tf.Tensor, targets: tf.Tensor) -> Totals:
     return cross_entropy(logits, targets, tf.cast(targets != PADDING, tf.float32))
+
+
+def _size_in_words(settings: Settings, data: TrainingData) -> int:
+    return data.targets // 4 + 1 if settings.tokenizer.by_character else data.targets
 
 
 class LanguageModel(Network):
@@ -45,8 +50,7 @@ class LanguageModel(Network):
     @classmethod
     def defaults(cls, settings: Settings, data: TrainingData) -> dict[str, Any]:
         targets, words = data.targets, len(data.vocabulary)
-        by_character = settings.tokenizer.by_character
-        size = targets // 4 + 1 if by_character else targets  # in words, roughly
+        by_character, size = settings.tokenizer.by_character, _size_in_words(settings, data)
         width = 32 * round(by_size(size, {2e4: 4, 1e6: 8, 3e6: 8, 3e7: 16}))
         window = 40 if by_character else 20
         rows = 8 * round(by_size(size, {1e4: 1, 2e5: 4, 1e6: 8}))
@@ -62,6 +66,25 @@ class LanguageModel(Network):
             "momentum": 0.0,  # Adam's usual 0.9 costs a twelfth in perplexity after one epoch
             "weight_decay": by_size(size, {2e4: 0.5, 2e5: 0.3, 1e6: 0.15, 3e6: 0.05, 3e7: 0.01}),
             "softmax_samples": _SAMPLES if words > _FULL_SOFTMAX_UP_TO else 0,
+        }
+
+    @classmethod
+    def gpu_defaults(cls, settings: Settings, data: TrainingData) -> dict[str, Any]:
+        """The recipe `ptb-best` at a million words. The other points have not been tuned."""
+        size = _size_in_words(settings, data)
+        if size < _LIMITED_BY_TIME:
+            return {}
+        width = 32 * round(by_size(size, {5e5: 10, 9e5: 14, 3e6: 16, 3e7: 24}))
+        rows = 8 * round(by_size(size, {1e6: 5, 1e7: 16, 3e7: 32}))
+        by_word = {"window": 32, "dropout": by_size(size, {1e6: 0.35, 1e7: 0.1, 3e7: 0.0})}
+        return ({} if settings.tokenizer.by_character else by_word) | {
+            "embedding": settings.model.layers[-1] if settings.model.layers else width,
+            "layers": [width],
+            "epochs": round(by_size(size, {1e6: 8, 1e7: 4, 3e7: 2})),
+            "batch_size": rows * 4 if settings.model.bidirectional else rows,
+            "learning_rate": by_size(size, {1e6: 0.006, 3e7: 0.003}),
+            "weight_decay": by_size(size, {1e6: 0.13, 3e6: 0.05, 3e7: 0.01}),
+            "softmax_samples": _SAMPLES_ON_A_GPU if len(data.vocabulary) > _SAMPLES_ON_A_GPU else 0,
         }
 
     def build_weights(self, data: TrainingData, schedule: Schedule) -> None:
