@@ -24,6 +24,7 @@ from textmill.cli import (
 )
 from textmill.cli.options import with_option_groups
 from textmill.cli.output import report_failure, reporting_errors
+from textmill.workarounds.gpu_memory import hide_gpus
 from textmill.workarounds.slow_imports import collect_seldom
 
 app = typer.Typer(
@@ -83,6 +84,7 @@ def main() -> None:
         is_chosen = sys.stdout.isatty() or "PYTHONIOENCODING" in os.environ
         sys.stdout.reconfigure(encoding=None if is_chosen else "utf-8", errors="json-escape")
     collect_seldom()
+    hide_gpus()
     try:
         # Typer reports a mistake in the arguments itself, unless it is told not to stand alone.
         sys.exit(app(prog_name="textmill", standalone_mode="--json" not in sys.argv))

@@ -73,6 +73,16 @@ def quietly() -> Iterator[None]:
             os.close(original)
 
 
+@contextmanager
+def sigterm_as_ctrl_c() -> Iterator[None]:
+    """So that a scheduler's SIGTERM leaves no scratch files behind, and no job on a cluster."""
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+
+
 def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
     """End every failure with one message and its exit code."""
 
@@ -82,8 +92,9 @@ def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
             return command(**arguments)
         except TextmillError as error:
             message, code = str(error), error.exit_code
-        except KeyboardInterrupt:
-            message, code = "Interrupted.", _INTERRUPTED
+        except KeyboardInterrupt as interruption:
+            notes = getattr(interruption, "__notes__", [])
+            message, code = " ".join(["Interrupted.", *notes]), _INTERRUPTED
         except (typer.Exit, BrokenPipeError):
             raise
         except Exception as error:

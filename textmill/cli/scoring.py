@@ -1,6 +1,5 @@
 """`score` and `classify`: an answer for each record."""
 
-import signal
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from textmill.cli import options
-from textmill.cli.output import describe_tally, quietly, show, show_json, tell
+from textmill.cli.output import describe_tally, quietly, show, show_json, sigterm_as_ctrl_c, tell
 from textmill.cli.result_files import Chunks, Columns, refuse_as_output, writing
 from textmill.corpus.reading import Origin
 from textmill.pipeline.config import load_settings
@@ -144,10 +143,7 @@ def _answers(
     output: Path | None,
     beam_args: list[str] | None,
 ) -> Iterator[Results]:
-    with quietly(), ExitStack() as stack:
-        # A scheduler's SIGTERM acts as Ctrl-C, so that no scratch files are left behind.
-        usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
-        stack.callback(signal.signal, signal.SIGTERM, usual)
+    with sigterm_as_ctrl_c(), quietly(), ExitStack() as stack:
         sources = sources_in_order(inputs, settings, workspace)
         refuse_as_output(output, sources)
         settings = with_trained_columns(settings, read_card(model).columns, sources, labelled=False)

@@ -17,6 +17,7 @@ from textmill.evaluation.ledger import Ledger
 from textmill.evaluation.predictor import OutOfFold
 from textmill.models.dataset import Dataset
 from textmill.models.fitting import fit
+from textmill.models.gpu_process import call_on_gpus, hidden_gpus
 from textmill.models.network import network_class
 from textmill.models.warm_start import WarmStart
 from textmill.schemas.errors import RejectedError
@@ -41,6 +42,10 @@ def trainer(transform: Transform, served: BaseChannel, settings: Settings) -> Tr
 
 def run_fn(arguments: FnArgs) -> None:
     settings = Settings.model_validate(arguments.custom_config)
+    if gpus := hidden_gpus(settings):
+        arguments.data_accessor = None  # unused, and it cannot be pickled
+        call_on_gpus(gpus, run_fn, arguments)
+        return
     served = to_path(arguments.base_model).parent
     baseline, ledger = read_baseline(served), Ledger.load(served)
     start: WarmStart | str = baseline.cold_reason or ""

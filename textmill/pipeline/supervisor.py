@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 from textmill.schemas import events
 from textmill.schemas.events import Event
 from textmill.schemas.job import Order
+from textmill.workarounds.beam_cancel import CANCEL_SECONDS
+from textmill.workarounds.gpu_memory import environment_with_gpus
 
 Worker = Callable[[Order], Iterator[Event]]
 
@@ -25,12 +27,16 @@ def started_worker() -> Iterator[Worker]:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
+            env=environment_with_gpus(),
             pass_fds=[writing],
             start_new_session=True,  # Ctrl-C goes to the caller alone
         )
         os.close(writing)
+        patience = 0
 
         def carry_out(order: Order) -> Iterator[Event]:
+            nonlocal patience
+            patience = CANCEL_SECONDS
             assert process.stdin
             process.stdin.write(order.model_dump_json().encode() + b"\n")
             process.stdin.flush()
@@ -39,6 +45,24 @@ def started_worker() -> Iterator[Worker]:
         with process:
             try:
                 yield carry_out
+            except KeyboardInterrupt as interruption:
+                _stop(process, patience)
+                with suppress(ValueError):  # a line that was cut off
+                    for event in map(events.parse, pipe):
+                        if isinstance(event, events.Failed):  # how cancelling a Beam job went
+                            interruption.add_note(event.message)
+                raise
             finally:
-                with suppress(ProcessLookupError, PermissionError):  # macOS, if all have ended
-                    os.killpg(process.pid, signal.SIGKILL)
+                _stop(process, patience)
+
+
+def _stop(process: subprocess.Popen, seconds: float) -> None:
+    """It ends when its input does: at once, unless it has a job on a cluster to cancel first."""
+    assert process.stdin
+    try:
+        with suppress(subprocess.TimeoutExpired, BrokenPipeError):
+            process.stdin.close()
+            process.wait(seconds)
+    finally:
+        with suppress(ProcessLookupError, PermissionError):  # macOS, if all have ended
+            os.killpg(process.pid, signal.SIGKILL)

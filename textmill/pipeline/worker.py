@@ -16,6 +16,7 @@ from concurrent.futures import Future
 from textmill.schemas import events
 from textmill.schemas.errors import TextmillError
 from textmill.schemas.job import Order
+from textmill.workarounds.beam_cancel import CANCEL_SECONDS, JOB_IS_OPEN, cancelling_jobs
 from textmill.workarounds.slow_imports import import_tfx
 
 
@@ -45,13 +46,16 @@ def _run(order: Future[Order]) -> None:
     from absl import logging as absl_logging
 
     from textmill.models.device import training_policy
+    from textmill.models.gpu_process import reserve_gpus
     from textmill.pipeline.attempts import run_graph
 
+    reserve_gpus()
     training_policy(order.result().job.settings)  # tells of a missing GPU before the data steps
     absl_logging.set_verbosity(absl_logging.INFO)
     absl_logging.get_absl_logger().addHandler(_StepWatcher())
     events.emit(events.StepFinished(step="start", seconds=time.monotonic() - started))
-    run_graph(order.result())
+    with cancelling_jobs():
+        run_graph(order.result())
 
 
 def _attend_to_caller(order: Future[Order]) -> None:
@@ -62,8 +66,15 @@ def _attend_to_caller(order: Future[Order]) -> None:
                 os.dup2(log.fileno(), stream.fileno())
         order.set_result(given)
         os.read(0, 1)  # returns when the caller's end of the pipe closes, however the caller died
+        if JOB_IS_OPEN.is_set():
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+            time.sleep(CANCEL_SECONDS)
     finally:
-        os.killpg(os.getpid(), signal.SIGKILL)  # with Beam's workers and job server
+        _end_all()
+
+
+def _end_all() -> None:
+    os.killpg(os.getpid(), signal.SIGKILL)  # with Beam's workers and job server
 
 
 def _describe(error: Exception) -> str:
@@ -82,6 +93,10 @@ def main(events_descriptor: str) -> None:
         _run(order)
     except TextmillError as error:
         events.emit(events.event_of(error))
+    except KeyboardInterrupt as interruption:
+        notes = " ".join(getattr(interruption, "__notes__", []))
+        events.emit(events.Failed(exit_code=1, message=notes or "The run was stopped."))
+        _end_all()
     except Exception as error:
         order.result()  # there is no log before it
         logging.exception("The run failed.")

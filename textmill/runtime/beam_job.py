@@ -24,6 +24,7 @@ from textmill.runtime.model import Model
 from textmill.schemas.errors import InputError
 from textmill.schemas.settings import Settings
 from textmill.storage.filesystem import filesystem
+from textmill.workarounds.beam_cancel import cancelling_jobs
 
 
 class _AnswerShares(beam.DoFn):
@@ -80,7 +81,7 @@ def run_job(
             store.makedirs(copy.rpartition("/")[0], exist_ok=True)
             store.put_file(str(file), copy)
         try:
-            with pipeline:
+            with cancelling_jobs(), pipeline:
                 work = _AnswerShares(scratch, question, settings, keep_text)
                 _ = pipeline | beam.Create(enumerate(shares)) | "Answer" >> beam.ParDo(work)
         except Exception as error:
