@@ -83,6 +83,13 @@ def test_textmill_reaches_flink_as_an_image_or_through_a_pool(workers, kind, pla
     assert (chosen["environment_type"], chosen["environment_config"]) == (kind, place)
 
 
+@pytest.mark.parametrize("local", [{"inputs": "/songs"}, {"workspace": "/songs"}])
+def test_flinks_containers_are_refused_a_local_path(local):
+    with pytest.raises(InputError, match=r"beam\.image cannot see /songs"):
+        options(FLINK | {"image": "mill:1"}, **local)
+    assert options(FLINK | {"worker_pool": "pool:5"}, **local)
+
+
 def test_a_beam_arg_overrides_a_setting_or_stands_for_one(offline):
     arguments = ["--project=b-shop", "--region", "us-east1"]
     chosen = parsed(options(DATAFLOW | {"region": None}, *arguments))

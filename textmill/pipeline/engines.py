@@ -66,10 +66,14 @@ _ENGINES = {"local": _local, "flink": _flink, "dataflow": _dataflow}
 def _missing(options: dict[str, Any], job: Job) -> Iterator[str]:
     """Judged on the parsed options, since --beam-arg can give any of them."""
     if job.settings.beam.engine == "flink":
+        local = _local_inputs(job) + [job.workspace] * (not job.workspace.startswith(GCS))
         if options["flink_master"] == "[auto]" and not options["job_endpoint"]:
             yield "beam.flink_master, the cluster's REST address"
         if options["environment_type"] != "LOOPBACK" and not options["environment_config"]:
             yield "beam.worker_pool or beam.image, to bring textmill to the workers"
+        # Beam's DockerEnvironmentFactory mounts no folder of the task manager's in them.
+        elif options["environment_type"] == "DOCKER" and local:
+            yield f"beam.worker_pool, since the containers of beam.image cannot see {local[0]}"
     if job.settings.beam.engine == "dataflow":
         yield from (f"beam.{name}" for name in ("project", "region") if not options[name])
         if options["sdk_container_image"] == _NO_IMAGE:
@@ -78,6 +82,10 @@ def _missing(options: dict[str, Any], job: Job) -> Iterator[str]:
             yield f"a {GCS} workspace, where {job.workspace} is local"
         elif not options["temp_location"].startswith(GCS):  # or Beam would create a bucket
             yield f"a {GCS} --temp_location"
-        paths = [*job.inputs, *job.settings.data.validation, *job.settings.data.test]
-        if local := [path for path in paths if not path.startswith(GCS)]:
+        if local := _local_inputs(job):
             yield f"{GCS} input, where {local[0]} is local"
+
+
+def _local_inputs(job: Job) -> list[str]:
+    paths = [*job.inputs, *job.settings.data.validation, *job.settings.data.test]
+    return [path for path in paths if not path.startswith(GCS)]

@@ -210,7 +210,7 @@ class BeamSettings(Section):
     workers: PositiveInt | None = None
     """Local processes, Flink's parallelism or Dataflow's most workers. Automatic: 1 if local."""
     image: str | None = None
-    """The workers' container image. Dataflow needs it, and Flink needs it or `worker_pool`."""
+    """The workers' container image, which sees only gs:// paths. Dataflow needs it."""
     worker_pool: str | None = None
     """Where each Flink task manager finds a pool of workers, such as `localhost:50000`."""
     flink_master: str | None = None
