@@ -17,7 +17,7 @@ services:
 
   # With no version yet, the server keeps looking. It opens its ports once one has loaded.
   serving:
-    image: tensorflow/serving:2.20.0
+    image: tensorflow/serving:2.21.0
     entrypoint: [tensorflow_model_server]
     command:
       - --model_name=textmill

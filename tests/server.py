@@ -44,7 +44,8 @@ class Server:
         return self._log.read_text()
 
     def version(self):
-        return int(self.client.get(MODEL).json()["model_version_status"][0]["version"])
+        listed = self.client.get(MODEL).json()["model_version_status"]
+        return next(int(one["version"]) for one in listed if one["state"] == "AVAILABLE")
 
     def predict(self, **request):
         response = self.client.post(f"{MODEL}:predict", content=json.dumps(request))

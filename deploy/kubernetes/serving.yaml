@@ -22,7 +22,7 @@ spec:
       initContainers:
         # The server opens no port until a version has loaded, so its probes would restart it.
         - name: await-first-version
-          image: tensorflow/serving:2.20.0
+          image: tensorflow/serving:2.21.0
           command:
             - sh
             - -c
@@ -39,7 +39,7 @@ spec:
             - { name: workspace, mountPath: /workspace, readOnly: true }
       containers:
         - name: serving
-          image: tensorflow/serving:2.20.0
+          image: tensorflow/serving:2.21.0
           command: [tensorflow_model_server]
           args:
             - --model_name=textmill

@@ -42,6 +42,18 @@ def test_a_texts_vector_is_its_own_in_any_batch(tmp_path):
     assert encode(tf.constant([], tf.string)).shape[0] == 0
 
 
+def test_its_ops_are_tensorflows_or_in_the_libraries_that_tensorflow_serving_links(tmp_path):
+    """Those are `ops_lib` in tensorflow_text/BUILD, which has these three."""
+    encode = SentenceEncoder(find_encoder(str(write_encoder(tmp_path)))).encode
+    graph = encode.get_concrete_function().graph.as_graph_def()
+    nodes = [*graph.node, *(node for one in graph.library.function for node in one.node_def)]
+    assert {node.op for node in nodes if not hasattr(tf.raw_ops, node.op)} == {
+        "FastBertNormalize",
+        "FastWordpieceTokenizeWithOffsets",
+        "NormalizeUTF8",
+    }
+
+
 def test_a_record_is_encoded_once_and_forgotten_when_it_goes(tmp_path):
     def night(texts, encoder="a"):
         asked, encodings = [], Encodings()

@@ -1,5 +1,6 @@
 """The real command, over HTTP."""
 
+import gzip
 import shutil
 import socket
 import subprocess
@@ -87,6 +88,15 @@ def test_predict_takes_what_curl_sends(server):
     assert response.headers["Model-Version"] == str(server.version())
 
 
+def test_a_path_in_any_case_and_a_gzipped_body_are_taken(server):
+    def post(body):
+        path = f"/V1/Models/textmill/Versions/0{server.version()}:predict"
+        return server.client.post(path, content=body, headers={"Content-Encoding": "gzip"})
+
+    assert post(gzip.compress(b'{"instances": ["A "]}')).json() == server.predict(instances=["A "])
+    assert [post(body).status_code for body in (b"{}{}", gzip.compress(b" " * 10**7))] == [400, 413]
+
+
 @pytest.mark.parametrize(
     ("method", "path", "body", "status", "reason"),
     [
@@ -94,13 +104,19 @@ def test_predict_takes_what_curl_sends(server):
         ("POST", f"{MODEL}/versions/99:predict", "{}", 404, "Specific(textmill, 99)"),
         ("GET", f"{MODEL}/versions/99/metadata", None, 404, "Specific(textmill, 99)"),
         ("GET", "/docs", None, 404, "Not Found"),
-        ("PUT", PREDICT, None, 405, "Method Not Allowed"),
+        ("GET", "/v1/models/half", None, 404, "Could not find any versions of model half"),
+        ("GET", f"{MODEL}/versions/99", None, 404, "Could not find version 99 of model textmill"),
+        ("PUT", PREDICT, None, 400, "Malformed request: PUT"),
+        ("GET", PREDICT, None, 400, "Malformed request: GET"),
+        ("POST", f"{PREDICT}?debug=1", '{"instances": ["a"]}', 400, "Malformed request"),
+        ("GET", f"{MODEL}/versions/latest", None, 400, "Malformed request"),
+        ("POST", f"{MODEL}/labels/stable:predict", "{}", 400, "version label: stable"),
         ("POST", PREDICT, "{", 400, "not JSON"),
-        ("POST", PREDICT, '{"instances": [%s"a"]}' % ('"a",' * 1000), 413, "1,000 rows"),
+        ("POST", PREDICT, '{"instances": [%s"a"]}' % ('"a",' * 1000), 400, "1,000 rows"),
         ("POST", PREDICT, " " * 1_000_001, 413, "1,000,000 bytes"),
         ("POST", PREDICT, [b" " * 100_000] * 11, 413, "1,000,000 bytes"),  # of no stated length
     ],
-    ids=range(9),
+    ids=range(15),
 )
 def test_a_bad_request_gets_a_status_and_a_reason(server, method, path, body, status, reason):
     response = server.client.request(method, path, content=body)
@@ -139,6 +155,9 @@ def test_a_push_and_a_rollback_under_load_fail_no_request(server, writer):
     assert [client.exception() for client in clients] == [None, None]
     said = [f"Now serving version {pushed}.", f"Now serving version {first}."]
     wait_until(lambda: server.messages().splitlines()[-2:] == said)
+    listed = server.client.get(MODEL).json()["model_version_status"]
+    states = [(int(one["version"]), one["state"]) for one in listed]
+    assert states == [(pushed, "END"), (first, "AVAILABLE")]
 
 
 def test_a_damaged_version_is_passed_over_until_it_is_mended(server, writer, tmp_path):

@@ -5,12 +5,13 @@ import shutil
 from base64 import b64encode
 
 import pytest
+import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
 
 from textmill.schemas.card import CARD_PATH
 from textmill.schemas.errors import InputError, TooLargeError
-from textmill.schemas.signatures import GENERATE_DEFAULTS
+from textmill.schemas.signatures import GENERATE_DEFAULTS, REFUSALS
 from textmill.serving.rest import Servable
 
 pytestmark = pytest.mark.xdist_group("server-protocol")
@@ -63,6 +64,59 @@ def test_every_spelling_of_a_request_gets_the_same_answer(next_word, texts):
         assert predict(next_word, inputs=inputs) == {"outputs": columns}
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        b'{"inputs": {"text": ["A s"], "user": 7}}',
+        b'{"inputs": ["A s"], "inputs": ["second"]}',
+        b'\xef\xbb\xbf {"inputs": ["A s"]} and more',
+    ],
+)
+def test_what_tensorflow_serving_lets_pass_is_answered(next_word, body):
+    assert json.loads(next_word.predict(next_word.check(body))) == predict(
+        next_word, inputs=["A s"]
+    )
+
+
+def test_base64_needs_no_padding(next_word):
+    assert predict(next_word, inputs=[{"b64": "QSBz\nYQ"}]) == predict(next_word, inputs=["A sa"])
+
+
+def test_columns_may_be_empty(next_word):
+    assert predict(next_word, inputs=[]) == {"outputs": {"probabilities": [], "words": []}}
+
+
+def columns_of(*rows):
+    return {name: [(ROW | row)[name] for row in rows] for name in ROW}
+
+
+@pytest.mark.parametrize(
+    ("signature", "inputs", "refusal"),
+    [
+        ("serving_default", {"text": ["é" * 100_001]}, "text"),
+        ("serving_default", {"text": [""] * 1_001}, "rows"),
+        ("complete", {"text": [""] * 1_001, "after": [""] * 1_001}, "rows"),
+        ("score", {"text": ["a" * 100_000] * 11}, "characters"),
+        ("generate", columns_of({"max_words": 5_001}, {"max_words": 1}), "words"),
+        ("generate", columns_of(*[{"max_words": 2**30}] * 4), "words"),
+        ("generate", columns_of({}, {}) | {"seed": [1]}, "unequal"),
+    ],
+    ids=range(7),
+)
+def test_the_signatures_hold_the_limits_themselves(next_word, signature, inputs, refusal):
+    """TensorFlow Serving answers this error with 400."""
+    function = next_word.model.saved_model.signatures[signature]
+    with pytest.raises(tf.errors.InvalidArgumentError, match=REFUSALS[refusal]):
+        function(**{name: tf.constant(values) for name, values in inputs.items()})
+    with pytest.raises(TooLargeError, match=REFUSALS[refusal]):
+        next_word.model.call(signature, **inputs)
+
+
+def test_the_python_api_stays_within_the_limits_of_a_call(next_word):
+    assert len(next_word.model.generate(words=101, samples=100)) == 100
+    assert next_word.model.score([f"The miller{' ' * 5_000}bakes"] * 220)["perplexity"] > 1
+
+
 def generating(*rows):
     return {"signature_name": "generate", "instances": [ROW | row for row in rows]}
 
@@ -72,7 +126,7 @@ def generating(*rows):
     [
         (b"", "not JSON"),
         (b'{"instances": ["\xff"]}', "not JSON"),
-        (b'{"instances": ["\\ud800"]}', "not JSON"),
+        (b'{"instances": ["\\ud800"]}', "is no string"),
         pytest.param(b"[" * 100_000, "not JSON", id="deep"),
         (["a"], "either `instances` or `inputs`"),
         ({"instances": ["a"], "inputs": ["a"]}, "either `instances` or `inputs`"),
@@ -102,7 +156,7 @@ def test_a_malformed_request_is_refused_with_the_reason(next_word, body, reason)
 
 
 def test_generation_is_limited_by_its_longest_row(next_word):
-    with pytest.raises(TooLargeError, match="10,000"):
+    with pytest.raises(InputError, match="10,000"):
         predict(next_word, **generating({"max_words": 5_001}, {"max_words": 1}))
 
 
@@ -142,7 +196,6 @@ def test_raw_text_is_split_for_a_model_of_morphemes(next_word, writer, tmp_path)
     pytest.importorskip("konlpy")
     if not shutil.which("java"):
         pytest.skip("Okt needs Java")
-    import tensorflow as tf
 
     def echo(function):
         return tf.function(function).get_concrete_function(tf.TensorSpec([None], tf.string))

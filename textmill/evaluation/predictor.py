@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from textmill.evaluation.ledger import look_up
 from textmill.schemas.card import Classes
+from textmill.text.batching import batches
 from textmill.workspace.ledger_files import DAMAGE, read_arrays, write_arrays
 
 Outputs = dict[str, np.ndarray]
@@ -66,5 +67,6 @@ class Predictor(NamedTuple):
         return take(joined(parts), np.argsort(np.concatenate([found, missing])))
 
     def _run(self, texts: list[str]) -> Outputs:
-        outputs = self.model.signatures[self.signature](tf.constant(texts))
-        return {name: column.numpy() for name, column in outputs.items()}
+        signature = self.model.signatures[self.signature]
+        calls = [signature(tf.constant(batch)) for batch in batches(texts)]
+        return {name: np.concatenate([call[name] for call in calls]) for name in calls[0]}

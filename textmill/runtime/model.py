@@ -22,7 +22,7 @@ from textmill.schemas.card import CARD_PATH, ModelCard
 from textmill.schemas.errors import InputError, TooLargeError
 from textmill.schemas.job import DEFAULT_WORKSPACE
 from textmill.schemas.registry import tasks_where
-from textmill.schemas.signatures import GENERATE_DEFAULTS, text_input
+from textmill.schemas.signatures import GENERATE_DEFAULTS, REFUSALS, text_input
 from textmill.storage.paths import local_copy
 from textmill.text.batching import batches
 from textmill.text.encoder_files import missing_extra
@@ -100,7 +100,7 @@ class Model:
                 if verify(path).checksums:
                     raise
                 raise damaged(path, f"loading it raised {type(error).__name__}") from error
-        self._tensor = tf.constant
+        self._tensor, self._invalid = tf.constant, tf.errors.InvalidArgumentError
         self._completions = Completions(self.saved_model, self.card.cleaning, compiled)
 
     def call(self, signature: str, **inputs: Any) -> dict[str, np.ndarray]:
@@ -108,7 +108,12 @@ class Model:
         function = self.saved_model.signatures[signature]
         if signature == "generate" and self._compiled and compiling_pays(self.card, inputs):
             function = self._compiled_generate
-        outputs = function(**{name: self._tensor(value) for name, value in inputs.items()})
+        try:
+            outputs = function(**{name: self._tensor(value) for name, value in inputs.items()})
+        except self._invalid as error:
+            if reason := next((one for one in REFUSALS.values() if one in str(error)), None):
+                raise TooLargeError(reason) from None
+            raise
         return {name: value.numpy() for name, value in outputs.items()}
 
     @cached_property
@@ -142,7 +147,7 @@ class Model:
         _require(0 <= temperature < np.inf, "temperature must be 0 or more.")
         _require(top_k >= 0, "top_k must be 0 (no limit) or more.")
         _require(0 < top_p <= 1, "top_p must be above 0 and at most 1.")
-        row = {
+        row: dict[str, Any] = {
             "max_words": words or GENERATE_DEFAULTS["max_words"],
             "stop_at_end": words is None,
             "temperature": float(temperature),
@@ -151,8 +156,10 @@ class Model:
         }
         seeds = random.Random(seed).sample(range(2**31), samples)
         texts = []
-        for start in range(0, samples, _SAMPLES_AT_ONCE):
-            some = seeds[start : start + _SAMPLES_AT_ONCE]
+        room = limits.REQUEST_CHARACTERS // (len(self.prepare(prompt)) + 1)
+        at_once = min(_SAMPLES_AT_ONCE, most // row["max_words"], room)
+        for start in range(0, samples, at_once):
+            some = seeds[start : start + at_once]
             rows = {name: [value] * len(some) for name, value in row.items()}
             texts += self.continue_prompts([prompt] * len(some), seed=some, **rows)
         return texts
@@ -192,7 +199,8 @@ class Model:
     def score_each(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
         """The `score` signature's sums for each text, over its passages."""
         cut = [list(passages(text)) for text in texts]
-        calls = [self.call_on_texts("score", batch) for batch in batches(chain.from_iterable(cut))]
+        name, rows = text_input(self.card.cleaning), map(self.prepare, chain.from_iterable(cut))
+        calls = [self.call("score", **{name: batch}) for batch in batches(rows)]
         starts = np.cumsum([0, *map(len, cut[:-1])])
         return {
             name: np.add.reduceat(np.concatenate([c[name] for c in calls], dtype=float), starts)

@@ -18,4 +18,5 @@ SAMPLES = 1_000
 
 REQUEST_BYTES = 1_000_000
 REQUEST_ROWS = 1_000
+REQUEST_CHARACTERS = 1_000_000  # in all its rows, for a next-word model
 CONTEXT_CHARACTERS = 100_000  # in one row for a next-word model, which holds kilobytes a token

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from textmill.schemas import limits
 from textmill.schemas.card import Cleaning
 
 MODEL_NAME = "textmill"
@@ -20,6 +21,15 @@ GENERATE_DEFAULTS: dict[str, Any] = {
 USUAL_CANDIDATES = 64
 
 COMPLETION_CHARACTERS = 1_200  # that `complete` reads before the cursor
+
+# A signature and the server give the same words.
+REFUSALS = {
+    "unequal": "Every input must have the same number of rows.",
+    "rows": f"A request may have {limits.REQUEST_ROWS:,} rows at most.",
+    "text": f"A text may have {limits.CONTEXT_CHARACTERS:,} characters at most.",
+    "characters": f"A request may have {limits.REQUEST_CHARACTERS:,} characters at most.",
+    "words": f"The rows times the largest max_words may be {limits.GENERATED_WORDS:,} at most.",
+}
 
 
 def text_input(cleaning: Cleaning, name: str = "text") -> str:

@@ -26,6 +26,7 @@ class Follower:
         self.notify = notify
         self._seen, self._retry_at = self._look(), math.inf
         self.current = self._load()
+        self.earlier: frozenset[int] = frozenset()  # the versions that it has stopped serving
 
     def refresh(self) -> None:
         """A version that fails to load is tried again when its files change, or after a while."""
@@ -35,12 +36,14 @@ class Follower:
             return
         self._retry_at = math.inf
         try:
-            self.current = self._load()
+            loaded = self._load()
         except InputError as error:
             self._retry_at = time.monotonic() + RETRY_SECONDS
             if changed:
                 self.notify(f"Still serving version {self.current.version}. {error}")
         else:
+            self.earlier |= {self.current.version}
+            self.current = loaded
             self.notify(f"Now serving version {self.current.version}.")
             gc.collect()  # a model's weights hang in reference cycles
 

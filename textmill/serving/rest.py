@@ -1,45 +1,23 @@
 """TensorFlow Serving's REST messages: predict in row and column format, status and metadata."""
 
 import json
-from base64 import b64decode
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from google.protobuf.json_format import MessageToDict
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
-from pydantic_core import from_json
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from textmill.runtime.completion import Completion
 from textmill.runtime.model import Model
 from textmill.schemas import limits
 from textmill.schemas.card import GRAPH_PATH
-from textmill.schemas.errors import InputError, TooLargeError
+from textmill.schemas.errors import InputError
 from textmill.schemas.signatures import COMPLETION_CHARACTERS, GENERATE_DEFAULTS, MODEL_NAME
+from textmill.serving.parsing import Columns, checked, is_named, parse, transposed
 
-Columns = dict[str, list]
-
-
-def _is_base64(value: Any) -> bool:
-    return isinstance(value, dict) and list(value) == ["b64"] and isinstance(value["b64"], str)
-
-
-def _is_named(value: Any) -> bool:
-    return isinstance(value, dict) and not _is_base64(value)
-
-
-def _decoded(value: Any) -> Any:
-    return b64decode(value["b64"], validate=True).decode() if _is_base64(value) else value
-
-
-_FLOAT_MAX = float(np.finfo(np.float32).max)
-_COLUMN_TYPES: dict[str, TypeAdapter] = {
-    "string": TypeAdapter(list[Annotated[str, BeforeValidator(_decoded)]]),
-    "bool": TypeAdapter(list[bool]),
-    "int32": TypeAdapter(list[Annotated[int, Field(ge=-(2**31), lt=2**31)]]),
-    "float32": TypeAdapter(list[Annotated[float, Field(ge=-_FLOAT_MAX, le=_FLOAT_MAX)]]),
-}
+_EDIT = ("ends", "probabilities", "starts", "texts")
 
 
 class Call(NamedTuple):
@@ -85,11 +63,6 @@ class Servable:
             }
             self._call(signature, first, None)
 
-    def status(self) -> dict[str, Any]:
-        fine = {"error_code": "OK", "error_message": ""}
-        entry = {"version": str(self.version), "state": "AVAILABLE", "status": fine}
-        return {"model_version_status": [entry]}
-
     def metadata(self) -> dict[str, Any]:
         return {
             "model_spec": {"name": MODEL_NAME, "signature_name": "", "version": str(self.version)},
@@ -97,21 +70,21 @@ class Servable:
         }
 
     def check(self, body: bytes) -> Call:
-        request = _parse(body)
+        request = parse(body)
         signature = request.get("signature_name", "")
         signature = "serving_default" if signature == "" else signature
         if not isinstance(signature, str) or signature not in self._types:
             raise InputError(f"signature_name must be one of {', '.join(sorted(self._types))}.")
         by_row = "instances" in request
-        given = _transposed(request["instances"]) if by_row else request["inputs"]
+        given = transposed(request["instances"]) if by_row else request["inputs"]
 
         # Input named `morphemes` comes split, as TensorFlow Serving needs it. Other text is raw.
         types, raw = self._types[signature], None
-        if "morphemes" in types and not (_is_named(given) and "morphemes" in given):
+        if "morphemes" in types and not (is_named(given) and "morphemes" in given):
             raw = "prompt" if signature == "generate" else "text"
             types = {raw if name == "morphemes" else name: kind for name, kind in types.items()}
-        columns = _checked(given, types)
-        self.model.require_short(max(texts_in(columns), key=len))
+        columns = checked(given, types, by_row)
+        self.model.require_short(max(texts_in(columns), key=len, default=""))
         return Call(signature, columns, by_row, raw)
 
     def predict(self, call: Call) -> bytes:
@@ -124,6 +97,9 @@ class Servable:
         return encode({"predictions": [dict(zip(outputs, row, strict=True)) for row in rows]})
 
     def _call(self, signature: str, columns: Columns, raw: str | None) -> Columns:
+        if not any(columns.values()):  # only the column format may have no rows
+            declared = self.model.saved_model.signatures.get(signature)
+            return {name: [] for name in sorted(declared.structured_outputs if declared else _EDIT)}
         if signature == "complete":
             return self._complete(columns["text"], columns["after"])
         if raw == "prompt":
@@ -142,7 +118,17 @@ class Servable:
             rows.append(zip(*found, strict=True))
         texts, starts, ends, probabilities = map(list, zip(*rows, strict=True))
         probabilities = _plain(np.array(probabilities, np.float32))
-        return {"ends": ends, "probabilities": probabilities, "starts": starts, "texts": texts}
+        return dict(zip(_EDIT, (ends, probabilities, starts, texts), strict=True))
+
+
+def status(versions: Iterable[int], served: int) -> dict[str, Any]:
+    """The highest first, so that after a rollback the first is not the one being served."""
+    fine = {"error_code": "OK", "error_message": ""}
+    entries = [
+        {"version": str(one), "state": "AVAILABLE" if one == served else "END", "status": fine}
+        for one in sorted(versions, reverse=True)
+    ]
+    return {"model_version_status": entries}
 
 
 def encode(content: dict[str, Any]) -> bytes:
@@ -154,69 +140,7 @@ def texts_in(columns: Columns) -> list[str]:
     """As much of each row's text as is read."""
     if "after" in columns:
         return [text[-COMPLETION_CHARACTERS:] for text in columns["text"]]
-    [texts] = (cells for cells in columns.values() if isinstance(cells[0], str))
-    return texts
-
-
-def words_to_generate(columns: Columns) -> int:
-    """Every row is computed until the longest ends."""
-    words = columns.get("max_words", [0])
-    return len(words) * max(words)
-
-
-def _parse(body: bytes) -> dict[str, Any]:
-    try:
-        request = from_json(body)
-    except ValueError as error:
-        raise InputError(f"The body is not JSON in UTF-8: {error}.") from None
-    if not isinstance(request, dict) or ("instances" in request) == ("inputs" in request):
-        raise InputError("The body must be an object with either `instances` or `inputs`.")
-    return request
-
-
-def _transposed(instances: Any) -> list | Columns:
-    """Row format as column format."""
-    if not isinstance(instances, list) or not instances:
-        raise InputError("`instances` must be a list of one or more rows.")
-    if not any(map(_is_named, instances)):
-        return instances
-    if not all(_is_named(row) and row.keys() == instances[0].keys() for row in instances):
-        raise InputError("Every row of `instances` must name the same inputs.")
-    return {name: [row[name] for row in instances] for name in instances[0]}
-
-
-def _checked(given: Any, types: dict[str, str]) -> Columns:
-    if not _is_named(given):
-        given = dict.fromkeys(types, given) if len(types) == 1 else {}
-    if given.keys() != types.keys():
-        faults = {"Missing": types.keys() - given, "Unknown": given.keys() - types}
-        listed = (
-            f"{how}: {', '.join(sorted(names)):.200}." for how, names in faults.items() if names
-        )
-        raise InputError(f"The signature's inputs are {', '.join(types)}. {' '.join(listed)}")
-    if not all(isinstance(values, list) and values for values in given.values()):
-        raise InputError("Each input must be a list of one or more values, one for each row.")
-    rows, *others = {len(values) for values in given.values()}
-    if others:
-        raise InputError("Every input must have the same number of rows.")
-    if rows > limits.REQUEST_ROWS:
-        raise TooLargeError(
-            f"A request may have {limits.REQUEST_ROWS:,} rows, and this has {rows:,}."
-        )
-    columns = {name: _typed(name, given[name], kind) for name, kind in types.items()}
-    if words_to_generate(columns) > limits.GENERATED_WORDS:
-        raise TooLargeError(
-            f"The rows times the largest max_words may be {limits.GENERATED_WORDS:,} at most."
-        )
-    return columns
-
-
-def _typed(name: str, values: list, kind: str) -> list:
-    try:
-        return _COLUMN_TYPES[kind].validate_python(values, strict=True)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{name}[{first['loc'][0]}] is no {kind}: {first['msg']}.") from None
+    return [cell for cells in columns.values() for cell in cells if isinstance(cell, str)]
 
 
 _as_text = np.frompyfunc(lambda value: value.decode(errors="replace"), 1, 1)

@@ -8,8 +8,9 @@ import tensorflow as tf
 from anyio import CancelScope, CapacityLimiter, to_thread
 from starlette.types import Receive
 
+from textmill.serving.parsing import words_to_generate
 from textmill.serving.pool import AbandonedError, PooledServable
-from textmill.serving.rest import Call, texts_in, words_to_generate
+from textmill.serving.rest import Call, texts_in
 
 # A short call takes some tenths of a second at most, so it need not be stoppable.
 _SHORT_ROWS, _SHORT_CHARACTERS, _SHORT_WORDS = 32, 10_000, 300

@@ -1,6 +1,8 @@
 """The HTTP routes: TensorFlow Serving's REST calls, and the playground."""
 
+import zlib
 from collections.abc import Collection, Sequence
+from http import HTTPMethod
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +11,17 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
 
-from textmill.schemas.errors import InputError, TooLargeError
+from textmill.schemas.errors import InputError
 from textmill.schemas.limits import REQUEST_BYTES
 from textmill.schemas.signatures import GENERATE_DEFAULTS, MODEL_NAME
 from textmill.serving.follower import Follower
 from textmill.serving.pool import AbandonedError, PooledServable
-from textmill.serving.rest import Servable, encode
+from textmill.serving.rest import Servable, encode, status
 from textmill.serving.scheduler import Scheduler
+from textmill.serving.urls import Address, parse_path
 
 _PLAYGROUND = Path(__file__).with_name("playground")
+_GZIP = 16 + zlib.MAX_WBITS
 _PAGES = {
     "/": ("index.html", "text/html"),
     "/editor.js": ("editor.js", "text/javascript"),
@@ -56,26 +60,32 @@ def create_app(
         )
     scheduler = Scheduler()
 
-    def find(request: Request) -> PooledServable:
-        servable = follower.current
-        name, version = request.path_params["name"], request.path_params.get("version")
-        if name != MODEL_NAME or version not in (None, str(servable.version)):
-            wanted = f"Specific({name}, {version})" if version else f"Latest({name})"
+    def find(address: Address) -> PooledServable:
+        servable, (name, version, _) = follower.current, address
+        if name != MODEL_NAME or version not in (None, servable.version):
+            wanted = f"Latest({name})" if version is None else f"Specific({name}, {version})"
             raise HTTPException(404, f"Servable not found for request: {wanted}")
         return servable
 
-    async def predict(request: Request) -> Response:
-        body, servable = await _read_body(request), find(request)
+    def report_status(address: Address) -> Response:
+        servable, (name, version, _) = follower.current, address
+        known = {one for one in (servable.version, *follower.earlier) if version in (None, one)}
+        if name != MODEL_NAME or not known:
+            wanted = "any versions" if version is None else f"version {version}"
+            raise HTTPException(404, f"Could not find {wanted} of model {name}")
+        return _answer(encode(status(known, servable.version)), servable)
+
+    async def dispatch(request: Request) -> Response:
+        query = request.scope["query_string"].decode("latin-1")
+        address = parse_path(request.method, request.scope["path"] + (query and f"?{query}"))
+        if address.call == "status":
+            return report_status(address)
+        if address.call == "metadata":
+            servable = find(address)
+            return _answer(encode(servable.metadata()), servable)
+        body, servable = await _read_body(request), find(address)
         call = servable.check(body)
         return _answer(await scheduler.predict(servable, call, request.receive), servable)
-
-    async def metadata(request: Request) -> Response:
-        servable = find(request)
-        return _answer(encode(servable.metadata()), servable)
-
-    async def status(request: Request) -> Response:
-        servable = find(request)
-        return _answer(encode(servable.status()), servable)
 
     async def page(request: Request) -> Response:
         name, kind = _PAGES[request.scope["route"].path]
@@ -95,10 +105,8 @@ def create_app(
         }
         return _answer(encode(about), servable)
 
-    for model in ("/v1/models/{name}", "/v1/models/{name}/versions/{version}"):
-        app.post(f"{model}:predict")(predict)
-        app.get(f"{model}/metadata")(metadata)
-        app.get(model)(status)
+    for prefix in ("/v1", "/V1"):
+        app.api_route(prefix + "/{rest:path}", methods=[*HTTPMethod])(dispatch)
     for path in _PAGES:
         app.get(path)(page)
     app.get("/playground.json")(describe)
@@ -108,7 +116,7 @@ def create_app(
             case HTTPException():
                 return _error(error.detail, error.status_code, error.headers)
             case InputError():
-                return _error(str(error), 413 if isinstance(error, TooLargeError) else 400)
+                return _error(str(error), 400)
             case AbandonedError():
                 return _error("The client has gone.", 499)
         follower.notify(f"A request failed with {type(error).__name__}: {error}"[:300])
@@ -121,7 +129,7 @@ def create_app(
 
 async def _read_body(request: Request) -> bytes:
     """Whatever its Content-Type, since `curl -d` calls JSON a form."""
-    too_large = TooLargeError(f"A request's body may be {REQUEST_BYTES:,} bytes at most.")
+    too_large = HTTPException(413, f"A request's body may be {REQUEST_BYTES:,} bytes at most.")
     if int(request.headers.get("content-length", 0)) > REQUEST_BYTES:
         raise too_large
     body = bytearray()
@@ -132,16 +140,24 @@ async def _read_body(request: Request) -> bytes:
                 raise too_large
     except ClientDisconnect:
         raise InputError("The body was cut off.") from None
-    return bytes(body)
+    if "gzip" not in request.headers.get("content-encoding", ""):
+        return bytes(body)
+    try:
+        unpacked = zlib.decompressobj(_GZIP).decompress(body, REQUEST_BYTES + 1)
+    except zlib.error:
+        raise InputError("The body is not gzip, as its Content-Encoding says.") from None
+    if len(unpacked) > REQUEST_BYTES:
+        raise too_large
+    return unpacked
 
 
 def _answer(body: bytes, servable: Servable) -> Response:
     return _json(body, 200, {"Model-Version": str(servable.version)})
 
 
-def _error(reason: str, status: int, headers: Any = None) -> Response:
-    return _json(encode({"error": reason}), status, headers)
+def _error(reason: str, code: int, headers: Any = None) -> Response:
+    return _json(encode({"error": reason}), code, headers)
 
 
-def _json(body: bytes, status: int, headers: Any) -> Response:
-    return Response(body, status, _HEADERS | dict(headers or {}), "application/json")
+def _json(body: bytes, code: int, headers: Any) -> Response:
+    return Response(body, code, _HEADERS | dict(headers or {}), "application/json")

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-_BATCH_CHARACTERS = 2_000_000
+from textmill.schemas import limits
+
+# With the row that fills it, a batch is within what a signature takes.
+_BATCH_CHARACTERS = limits.REQUEST_CHARACTERS - limits.CONTEXT_CHARACTERS
 _Item = TypeVar("_Item")
 
 

@@ -27,6 +27,7 @@ from textmill.tasks.next_word.keystrokes import keystrokes_saved
 from textmill.tasks.next_word.lexicon import Lexicon
 from textmill.tasks.next_word.mixture_fitting import fit_mixture
 from textmill.tasks.next_word.never import Never
+from textmill.tasks.next_word.request_limits import limited
 from textmill.tasks.next_word.samples import write_samples
 from textmill.tasks.next_word.scoring import Scorer
 from textmill.tasks.next_word.suggestion import CharacterSuggester, WordSuggester
@@ -72,7 +73,7 @@ class NextWord(Task):
             completer = Completer(network, vocabulary, mixture, lexicon, never)
             row, stages = text | {"after": ""}, {"completion": completer.stages}
             signatures["complete"] = Signature(completer, row, stages)
-        return signatures
+        return {name: limited(one, name == self.signature) for name, one in signatures.items()}
 
     def sums(self, label: str, outputs: Outputs) -> dict[Any, float]:
         columns = {**outputs, "squared_gain": np.square(outputs["word_gain"], dtype=float)}
