@@ -25,6 +25,9 @@ training.max_minutes: 10
 textmill run songs/ --config my.yaml --set training.epochs=5 --set 'data.drop=[Chorus, Verse]'
 ```
 
+The file may also hold `inputs` and `workspace`, for `run`, `inspect` and `deploy compile`.
+Arguments override them, and a relative path starts at the current folder.
+
 An automatic setting is fitted to the task and corpus, or else left unset.
 `null` makes a setting automatic again."""
 

@@ -1,5 +1,6 @@
 """The files in deploy/ agree with the lock, the command and each other."""
 
+import os
 import re
 import subprocess
 from importlib.metadata import requires
@@ -8,7 +9,9 @@ from pathlib import Path
 import pytest
 import yaml
 from packaging.requirements import Requirement
+from packaging.version import Version
 
+from textmill.schemas.errors import InputError
 from textmill.schemas.job import TEXTMILL_VERSION
 from textmill.workspace.layout import Workspace
 
@@ -36,6 +39,17 @@ def test_the_cuda_lock_holds_what_tensorflow_asks_for():
     assert all(locked[one.name] in one.specifier for one in wanted), "run deploy/lock-cuda.sh"
 
 
+def test_the_locked_cudnn_has_kernels_for_the_p100_and_v100():
+    assert Version(pins(DEPLOY / "cuda.lock")["nvidia-cudnn-cu12"]) < Version("9.11")
+
+
+@pytest.mark.parametrize("name", ["compose.yaml", "kubernetes/serving.yaml"])
+def test_tensorflow_serving_is_built_on_the_tensorflow_that_exports(name):
+    """So it has every op, and every attribute of one, that a model can hold."""
+    release = pins(ROOT / "requirements.lock")["tensorflow"].rpartition(".")[0]
+    assert set(re.findall(r"tensorflow/serving:(.+)\.", (DEPLOY / name).read_text())) == {release}
+
+
 def test_the_build_is_sent_each_file_that_it_copies():
     copied = " ".join(re.findall(r"^COPY (?!--from)(.*) \S+$", DOCKERFILE, re.MULTILINE)).split()
     sent = re.findall(r"^!(.*)", (ROOT / ".dockerignore").read_text(), re.MULTILINE)
@@ -61,6 +75,21 @@ def test_each_server_follows_the_folder_that_training_pushes_to(serving_pod):
     ]:
         workspace = Workspace(training[training.index("--workspace") + 1])
         assert f"--model_base_path={workspace.serving}" in serving
+
+
+def test_a_volume_of_another_user_is_refused_with_the_cause_and_has_a_remedy(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: tmp_path.stat().st_uid + 1)
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    with pytest.raises(InputError, match=r"belongs to user \d+ .* fsGroup"):
+        Workspace(tmp_path).require_writable()
+
+    job = documents("kubernetes/training.yaml")[0]["spec"]["jobTemplate"]["spec"]["template"][
+        "spec"
+    ]
+    remedy = documents("kubernetes/own-workspace.yaml")[0]["spec"]["template"]["spec"]
+    owner = "{runAsUser}:{runAsGroup}".format(**job["securityContext"])
+    assert remedy["containers"][0]["command"] == ["chown", owner, "/workspace"]
+    assert remedy["volumes"][0] in job["volumes"]
 
 
 def test_a_serving_pod_waits_for_a_whole_version(serving_pod, tmp_path):

@@ -26,7 +26,7 @@ spec:
             runAsNonRoot: true
             runAsUser: 1000
             runAsGroup: 1000
-            fsGroup: 1000
+            fsGroup: 1000 # most ReadWriteMany volumes ignore it; see own-workspace.yaml
             seccompProfile:
               type: RuntimeDefault
           containers:

@@ -1,5 +1,6 @@
 import pytest
 
+from textmill.cli.options import SettingsOptions
 from textmill.pipeline.config import load_settings, parse_assignment, recipes
 from textmill.schemas.errors import InputError
 
@@ -43,6 +44,8 @@ def test_values_mean_what_was_typed(assignment, value):
     [
         ({"epochs": 3}, "nearest is 'training.epochs'"),
         ({"model": {"dropuot": 3}}, "nearest is 'model.dropout'"),
+        ({"input": "songs"}, "nearest is 'inputs'"),
+        ({"workspace": "models"}, "or in the config file"),
         ({"training.epochs": "0"}, "'0' for training.epochs"),
         ({"training.learning_rate": "nan"}, "training.learning_rate"),
         ({"text.vocabulary_size": 2_000_000}, "1000000"),
@@ -61,6 +64,19 @@ def test_values_mean_what_was_typed(assignment, value):
 def test_bad_settings_name_the_cause(options, message):
     with pytest.raises(InputError, match=message):
         load_settings(None, None, options)
+
+
+def test_the_command_line_overrides_the_files_input_and_workspace(tmp_path):
+    (config := tmp_path / "my.yaml").write_text("inputs: songs\nworkspace: models\ntask: classify")
+    given = SettingsOptions(config=config)
+    assert given.places(None, None) == (["songs"], "models")
+    assert given.places(["a", "b"], "other") == (["a", "b"], "other")
+    assert load_settings(None, config, {}) == load_settings(None, None, {"task": "classify"})
+    with pytest.raises(InputError, match="There is no input"):
+        SettingsOptions().places(None, None)
+    config.write_text("workspace: [a, b]")
+    with pytest.raises(InputError, match="`workspace` a path"):
+        given.places(["a"], None)
 
 
 def test_broken_yaml_names_its_line(tmp_path):

@@ -43,14 +43,17 @@ class ConnectionOptions:
 
 
 def compile_(
-    inputs: options.Inputs,
     target: Annotated[Target, Option(help="Where the spec will run.")],
     image: Annotated[
         str, Option(help="A container image with textmill and its extra `platforms`.")
     ],
-    workspace: Annotated[str, Option(metavar="URI", help="A gs:// path, or one on a --volume.")],
     output: Annotated[Path, Option(metavar="FILE", help="Where to write the spec.")],
     given: options.TrainingOptions,
+    inputs: options.InputsOrConfig = None,
+    workspace: Annotated[
+        str | None,
+        Option(metavar="URI", help="On gs:// or a --volume. Default: the config file's."),
+    ] = None,
     beam_args: options.BeamArgs = None,
     gpu: Annotated[
         bool, Option("--gpu", help="Give the Trainer a GPU, or as many as training.gpus.")
@@ -68,6 +71,7 @@ def compile_(
 ) -> None:
     """Write the pipeline as a spec for Kubeflow Pipelines or Vertex AI."""
     require_extra()
+    inputs, workspace = given.places(inputs, workspace)
     on_gpu = {"training.device": "gpu"} if gpu or gpu_type else {}
     settings = load_settings(given.recipe, given.config, given.overrides() | on_gpu)
     job = Job(inputs=inputs, workspace=workspace, settings=settings, beam_args=beam_args or [])
@@ -91,11 +95,12 @@ def submit(
     workspace: OtherWorkspace = None,
     force: options.Force = False,
     accept: options.Accept = False,
+    purge: options.Purge = False,
     as_json: options.Json = False,
 ) -> None:
     """Start one run of a compiled spec."""
     spec = Spec.read(file)
-    parameters = spec.parameters(inputs or [], workspace, accept, force)
+    parameters = spec.parameters(inputs or [], workspace, accept, force, purge)
     connection = Connection(**vars(given))
     with quietly():
         run = _platform(spec).submit(spec, parameters, connection)

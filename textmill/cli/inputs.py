@@ -37,12 +37,13 @@ _NOTEBOOK_TOKENS = {
 
 
 def inspect(
-    inputs: options.Inputs,
     given: options.TrainingOptions,
-    workspace: options.Workspace = options.WORKSPACE,
+    inputs: options.InputsOrConfig = None,
+    workspace: options.WorkspaceOrConfig = None,
     as_json: options.Json = False,
 ) -> None:
     """Show what `run` would read. Nothing is trained or written."""
+    inputs, workspace = given.places(inputs, workspace)
     settings = load_settings(given.recipe, given.config, given.overrides())
     with quietly():
         found = inspection.inspect(find_sources(inputs, settings, workspace), settings)

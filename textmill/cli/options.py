@@ -9,7 +9,8 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from textmill.pipeline.config import parse_assignment
+from textmill.pipeline.config import load_places, parse_assignment
+from textmill.schemas.errors import InputError
 from textmill.schemas.job import DEFAULT_WORKSPACE
 from textmill.schemas.records import Unit
 from textmill.schemas.registry import TASKS
@@ -26,9 +27,26 @@ Version = Annotated[int | None, Option(help="Use this version instead of the ser
 Inputs = Annotated[
     list[str], Argument(metavar="INPUT...", help="Files, folders, globs, gs:// paths or tfds:NAME.")
 ]
+InputsOrConfig = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[INPUT]...",
+        help="Files, folders, globs, gs:// paths or tfds:NAME. Default: the config file's.",
+    ),
+]
+WorkspaceOrConfig = Annotated[
+    str | None,
+    Option(
+        metavar="DIR",
+        help=f"Where the versions live. Default: the config file's, or {WORKSPACE}.",
+    ),
+]
 Force = Annotated[bool, Option("--force", help="Train even if nothing has changed.")]
 Accept = Annotated[
     bool, Option("--accept", help="Waive every comparison with the served model and its data.")
+]
+Purge = Annotated[
+    bool, Option("--purge", help="Train from scratch, then delete what holds removed text.")
 ]
 BeamArgs = Annotated[list[str] | None, Option("--beam-arg", help="An option for Beam. Repeatable.")]
 
@@ -68,7 +86,9 @@ class SettingsOptions(InputOptions):
     recipe: Annotated[
         str | None, Option(help="Start from a recipe; `textmill recipes` lists them.")
     ] = None
-    config: Annotated[Path | None, Option(help="A YAML file of settings.")] = None
+    config: Annotated[
+        Path | None, Option(help="A YAML file of settings, inputs and the workspace.")
+    ] = None
     assignments: Annotated[
         list[str] | None,
         Option(
@@ -78,6 +98,13 @@ class SettingsOptions(InputOptions):
 
     def overrides(self) -> dict[str, Any]:
         return dict(map(parse_assignment, self.assignments or [])) | super().overrides()
+
+    def places(self, inputs: list[str] | None, workspace: str | None) -> tuple[list[str], str]:
+        """The command line's, or else the config file's."""
+        written = load_places(self.config)
+        if not (inputs or written.inputs):
+            raise InputError("There is no input. Name it here, or as `inputs` in a --config file.")
+        return inputs or written.inputs, workspace or written.workspace
 
 
 @dataclass

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 from textmill.cli import options
 from textmill.cli.output import (
@@ -19,6 +19,7 @@ from textmill.cli.output import (
     show,
     show_json,
     show_table,
+    sigterm_as_ctrl_c,
     tell,
 )
 from textmill.cli.progress import duration, watching
@@ -36,19 +37,18 @@ _DEMO_PROMPTS = ("The", "If the", "A class")
 
 
 def run(
-    inputs: options.Inputs,
     given: options.TrainingOptions,
+    inputs: options.InputsOrConfig = None,
     force: options.Force = False,
     accept: options.Accept = False,
-    purge: Annotated[
-        bool, Option("--purge", help="Train from scratch, then delete what holds removed text.")
-    ] = False,
+    purge: options.Purge = False,
     beam_args: options.BeamArgs = None,
-    workspace: options.Workspace = options.WORKSPACE,
+    workspace: options.WorkspaceOrConfig = None,
     as_json: options.Json = False,
 ) -> None:
     """Train a model on the input, and push it if it passes the gate."""
-    with watching() as listener:
+    inputs, workspace = given.places(inputs, workspace)
+    with sigterm_as_ctrl_c(), watching() as listener:
         summary = local.run(
             inputs,
             workspace,
@@ -143,6 +143,7 @@ def _show_summary(summary: RunSummary) -> None:
         "Two labels": "\n".join([f"{summary.conflicts:,} texts", *conflicts] if conflicts else []),
         "Masked": f"{summary.masked_secrets:,} secrets" if summary.masked_secrets else "",
         "Purged": "" if summary.purged is None else _describe_purge(summary.purged),
+        "Not reached": "\n".join(summary.not_purged),
         "Report": summary.report or "",
     }
     show_table(row for row in rows.items() if row[1])

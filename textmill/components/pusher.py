@@ -103,6 +103,7 @@ def pusher(
     else:
         home.start_cold.unlink(missing_ok=True)
     pushed_model.set_int_custom_property("pushed", int(decision.passed))
+    pushed_model.set_int_custom_property("retry", int(home.start_cold.exists()))
     remove_tree(to_path(baseline.checkpoint_path))
     summary = RunSummary.of(card, "pushed" if decision.passed else "rejected", decision.reason)
     summary.describe(corpus)

@@ -4,13 +4,14 @@ import difflib
 from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from textmill.schemas.errors import InputError
-from textmill.schemas.settings import Section, Settings
+from textmill.schemas.job import DEFAULT_WORKSPACE
+from textmill.schemas.settings import OneOrMany, Section, Settings
 
 
 def recipes() -> dict[str, str]:
@@ -68,7 +69,9 @@ def flatten(layer: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield str(key), value
 
 
-def _read_config(path: str | Path) -> Mapping[str, Any]:
+def _read_config(path: str | Path | None) -> Mapping[str, Any]:
+    if not path:
+        return {}
     try:
         layer = _parse_yaml(Path(path).read_bytes(), str(path)) or {}
     except OSError as error:
@@ -78,8 +81,26 @@ def _read_config(path: str | Path) -> Mapping[str, Any]:
     return layer
 
 
+class Places(BaseModel):
+    """What a config file may hold beside the settings. They say nothing of the model."""
+
+    inputs: Annotated[list[str], OneOrMany] = []
+    workspace: Annotated[str, Field(min_length=1)] = DEFAULT_WORKSPACE
+
+
+def load_places(config: str | Path | None) -> Places:
+    try:
+        return Places.model_validate(_read_config(config))
+    except ValidationError:
+        raise InputError(
+            f"{config}: `inputs` takes a path or a list of them, and `workspace` a path."
+        ) from None
+
+
 def _unknown(key: str) -> InputError:
-    names = list(setting_names())
+    if key in Places.model_fields:
+        return InputError(f"{key!r} is no setting. Give it as an argument, or in the config file.")
+    names = [*setting_names(), *Places.model_fields]
     by_ending = {name.rpartition(".")[2]: name for name in names}
     close = difflib.get_close_matches(key.rpartition(".")[2], by_ending, n=1, cutoff=0.7)
     nearest = by_ending[close[0]] if close else difflib.get_close_matches(key, names, 1, 0)[0]
@@ -96,7 +117,11 @@ def load_settings(
     layers = [
         defaults or {},
         _parse_yaml(recipe_text(recipe), recipe) if recipe else {},
-        _read_config(config) if config else {},
+        {
+            key: value
+            for key, value in _read_config(config).items()
+            if key not in Places.model_fields
+        },
         options,
     ]
     nested: dict[str, Any] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from textmill.pipeline.removed_text import purge
 from textmill.pipeline.reporting import write_report
 from textmill.report.data import load_report_data
 from textmill.schemas import events
@@ -21,13 +22,17 @@ def conclude(
     log: Path,
     tell: Callable[[events.Event], None],
 ) -> None:
-    """Complete the summary, draw the report, and remember the outcome for that input."""
+    """Purge, complete the summary, draw the report, and remember the outcome for that input."""
     home = Workspace(job.workspace)
+    key = fingerprint and run_key(fingerprint, job.settings)
+    if job.purge and key and summary.status == "pushed":
+        purge(home, key, summary)
     summary.version = Versions(home).serving()
     if not summary.records and (corpus := load_report_data(home).corpus):
         summary.describe(corpus)
     summary.report = write_report(job, home, summary, log, tell)
-    key = fingerprint and run_key(fingerprint, job.settings)
     record_end(home, summary.status, summary.reason, key)
     if key:
         record_outcome(home, key, job.accept, summary)
+    if summary.purged is not None:
+        home.report_data.unlink(missing_ok=True)  # it has the card of the version before

@@ -28,6 +28,7 @@ from textmill.schemas.job import Job
 from textmill.schemas.settings import Settings
 
 METADATA = "metadata.sqlite"
+Steps = dict[str, BaseComponent]
 
 
 class Request(NamedTuple):
@@ -56,8 +57,8 @@ def build_pipeline(job: Job, root: Path, fingerprint: str | None = None) -> Pipe
     )
 
 
-def build_steps(chosen: Settings, request: Request) -> dict[str, BaseComponent]:
-    settings, data_settings = chosen.model_dump_json(), chosen.for_data_steps()
+def build_steps(chosen: Settings, request: Request) -> Steps:
+    data_settings = chosen.for_data_steps()
 
     reading = example_gen(
         inputs=request.inputs,
@@ -66,25 +67,41 @@ def build_steps(chosen: Settings, request: Request) -> dict[str, BaseComponent]:
         expected=request.fingerprint,
     )
     examples, schema = reading.outputs["examples"], reading.outputs["schema"]
-
     measuring = statistics_gen(examples)
-    statistics = measuring.outputs["statistics"]
+    steps = {
+        "example_gen": reading,
+        "statistics_gen": measuring,
+        "example_validator": ExampleValidator(measuring.outputs["statistics"], schema),
+    }
+    steps["served_model"] = _served_model(chosen, request, steps)
+    steps["transform"] = transform(examples, schema, data_settings)
+    # A run that cannot be pushed stops before Transform.
+    steps["transform"].add_upstream_node(steps["served_model"])
+    return steps | _candidate_steps(chosen, request, steps)
 
-    validating = ExampleValidator(statistics=statistics, schema=schema)
 
-    finding = served_model(
-        examples=examples,
-        statistics=statistics,
-        anomalies=validating.outputs["anomalies"],
+def build_retry(chosen: Settings, request: Request, steps: Steps) -> Steps:
+    """The steps that a second candidate takes, for a runner that cannot run the graph again."""
+    again = {"served_model": _served_model(chosen, request, steps)}
+    return again | _candidate_steps(chosen, request, steps | again)
+
+
+def _served_model(chosen: Settings, request: Request, steps: Steps) -> BaseComponent:
+    return served_model(
+        examples=steps["example_gen"].outputs["examples"],
+        statistics=steps["statistics_gen"].outputs["statistics"],
+        anomalies=steps["example_validator"].outputs["anomalies"],
         workspace=request.workspace,
-        settings=settings,
+        settings=chosen.model_dump_json(),
         accept=request.accept,
         run_id=request.run_id,
     )
-    served = finding.outputs["model"]
 
-    transforming = transform(examples, schema, data_settings)
-    transforming.add_upstream_node(finding)  # a run that cannot be pushed stops before this
+
+def _candidate_steps(chosen: Settings, request: Request, steps: Steps) -> Steps:
+    settings, examples = chosen.model_dump_json(), steps["example_gen"].outputs["examples"]
+    statistics = steps["statistics_gen"].outputs["statistics"]
+    served, transforming = steps["served_model"].outputs["model"], steps["transform"]
 
     training = trainer(transforming, served, chosen)
     model = training.outputs["model"]
@@ -109,14 +126,4 @@ def build_steps(chosen: Settings, request: Request) -> dict[str, BaseComponent]:
         settings=settings,
     )
 
-    return {
-        "example_gen": reading,
-        "statistics_gen": measuring,
-        "example_validator": validating,
-        "served_model": finding,
-        "transform": transforming,
-        "trainer": training,
-        "evaluator": evaluating,
-        "gate": judging,
-        "pusher": pushing,
-    }
+    return {"trainer": training, "evaluator": evaluating, "gate": judging, "pusher": pushing}

@@ -11,17 +11,16 @@ from typing import TYPE_CHECKING, Any
 from textmill.corpus import in_memory
 from textmill.corpus.discovery import find_sources
 from textmill.corpus.word_lists import fingerprint_with_lists
-from textmill.pipeline.config import load_settings
+from textmill.pipeline.config import load_places, load_settings
 from textmill.pipeline.ending import conclude
 from textmill.pipeline.engines import beam_options
 from textmill.pipeline.preflight import check_input
-from textmill.pipeline.removed_text import delete_holders
+from textmill.pipeline.removed_text import begin_purge
 from textmill.pipeline.reporting import load_plotting
 from textmill.pipeline.supervisor import Worker, started_worker
 from textmill.schemas import events
 from textmill.schemas.errors import BusyError, InputError, TextmillError
 from textmill.schemas.job import (
-    DEFAULT_WORKSPACE,
     TEXTMILL_VERSION,
     Job,
     Order,
@@ -29,10 +28,9 @@ from textmill.schemas.job import (
     short_hash,
 )
 from textmill.schemas.summary import RunSummary
-from textmill.storage.paths import write_atomically
 from textmill.workspace.damage import set_aside_damaged
 from textmill.workspace.history import record_end, record_start
-from textmill.workspace.housekeeping import clear_traces, make_room
+from textmill.workspace.housekeeping import make_room
 from textmill.workspace.last_input import record_input
 from textmill.workspace.last_run import known_outcome
 from textmill.workspace.layout import Workspace, refuse_wildcards
@@ -51,8 +49,8 @@ def as_strings(paths: Paths) -> list[str]:
 
 
 def run(
-    inputs: "Paths | pandas.DataFrame | pandas.Series",
-    workspace: str | Path = DEFAULT_WORKSPACE,
+    inputs: "Paths | pandas.DataFrame | pandas.Series | None" = None,
+    workspace: str | Path | None = None,
     *,
     task: str | None = None,
     recipe: str | None = None,
@@ -67,11 +65,14 @@ def run(
 ) -> RunSummary:
     """Run the pipeline. A rejection is a status of the summary; other failures raise.
 
-    `inputs` is a path or several, a DataFrame, or a list or Series of texts.
+    `inputs` is a path or several, a DataFrame, or a list or Series of texts. It and
+    `workspace` default to those in the `config` file.
     `settings` holds nested or dotted keys, as in `{"training.epochs": 5}`. Further keywords are
     the `data` settings: `unit`, `text_column`, `validation`, `test` and so on.
     """
-    started, home = time.monotonic(), Workspace.local(workspace)
+    started, written = time.monotonic(), load_places(config)
+    inputs = written.inputs if inputs is None else inputs
+    home = Workspace.local(workspace or written.workspace)
     refuse_wildcards(str(home.path))
     options = {**(settings or {}), **({"task": task} if task else {})}
     options |= {f"data.{name}": value for name, value in data.items() if value is not None}
@@ -83,9 +84,10 @@ def run(
             workspace=str(home.path),
             settings=load_settings(recipe, config, options),
             accept=accept,
+            purge=purge,
             beam_args=list(beam_args),
         )
-        summary = _run(job, table, home, force or purge, purge, on_event)
+        summary = _run(job, table, home, force or purge, on_event)
     summary.seconds["total"] = round(time.monotonic() - started, 2)
     return summary
 
@@ -104,7 +106,7 @@ def _recording_failure(home: Workspace) -> Iterator[None]:
 
 
 def _run(
-    job: Job, table: bytes | None, home: Workspace, force: bool, purge: bool, on_event: Listener
+    job: Job, table: bytes | None, home: Workspace, force: bool, on_event: Listener
 ) -> RunSummary:
     beam_options(job)  # refuses an engine that lacks something, before any work
     sources = find_sources(job.inputs, job.settings, job.workspace, table)
@@ -124,16 +126,11 @@ def _run(
         lock.enter_context(in_memory.staged(job.workspace, table))
         record_start(home)
         record_input(home, job, from_files=table is None)
-        if purge:
-            write_atomically(home.start_cold, "a purge keeps nothing of an earlier model")
+        if job.purge:
+            begin_purge(home)
         log = home.logs / f"run-{datetime.now():%Y%m%d-%H%M%S}.log"
         summary = _execute(worker, job, home, content, log, on_event)
-        if purge and summary.status == "pushed":
-            summary.purged = delete_holders(home, key)
-            clear_traces(home)
         conclude(job, summary, content, log, on_event)
-        if summary.purged is not None:
-            home.report_data.unlink(missing_ok=True)  # it has the card of the version before
         return summary
 
 
@@ -144,7 +141,7 @@ def _execute(
     root = home.pipelines / short_hash(content, data_settings, TEXTMILL_VERSION, *job.inputs)
     make_room(home, root)
     summary, steps = None, []
-    if job.settings.beam.engine != "local":
+    if job.settings.beam.engine != "local" or job.beam_args:
         root = root.absolute()  # Beam's workers then have a current folder of their own
     log.touch()
     stream = worker(Order(job=job, fingerprint=content, root=root, log=log))

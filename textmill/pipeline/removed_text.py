@@ -2,7 +2,11 @@
 
 from textmill.evaluation.ledger import Ledger
 from textmill.schemas.card import ModelCard
+from textmill.schemas.summary import RunSummary
+from textmill.storage.paths import write_atomically
+from textmill.workspace.artifacts import purge_artifacts
 from textmill.workspace.formats import readable_cards
+from textmill.workspace.housekeeping import clear_traces
 from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
 
@@ -31,9 +35,15 @@ def _removals(card: ModelCard) -> object:
     return card.cleaning.replace, card.cleaning.mask_secrets
 
 
-def delete_holders(home: Workspace, run_key: str) -> list[int]:
+def begin_purge(home: Workspace) -> None:
+    write_atomically(home.start_cold, "a purge keeps nothing of an earlier model")
+
+
+def purge(home: Workspace, run_key: str, summary: RunSummary) -> None:
+    """Once the version of that run is served."""
     versions = Versions(home)
     with versions.exclusively():
-        numbers = holders(home, run_key)
-        versions.delete(numbers)
-    return numbers
+        summary.purged = holders(home, run_key)
+        versions.delete(summary.purged)
+    clear_traces(home)
+    summary.not_purged = purge_artifacts(home)

@@ -17,6 +17,7 @@ class Job(BaseModel):
     workspace: str = DEFAULT_WORKSPACE
     settings: Settings = Settings()
     accept: bool = False
+    purge: bool = False
     beam_args: list[str] = []
 
 

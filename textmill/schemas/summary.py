@@ -98,6 +98,8 @@ class RunSummary(BaseModel):
     masked_secrets: int | None = None
     purged: list[int] | None = None
     """The versions that a purge deleted."""
+    not_purged: list[str] = []
+    """Folders of a platform's artifacts that a purge could not reach."""
     report: str | None = None
     """The path of the run's HTML report."""
 

@@ -55,7 +55,7 @@ def clear_traces(workspace: Workspace) -> None:
         *_all_but_newest(workspace.pipelines, f"{_HASH}|{ORCHESTRATED}", 0),
         *_all_but_newest(workspace.checkpoints, _HASH, 0),
     ]:
-        shutil.rmtree(folder)  # a failure must be heard of
+        (remove_tree if workspace.in_bucket else shutil.rmtree)(folder)  # these raise on a failure
     for file in [
         *_all_but_newest(workspace.logs, rf"{_RUN}\.log", 0),
         *_all_but_newest(workspace.reports, rf"\.?{REPORT_NAME}(\.draft)?", 0),

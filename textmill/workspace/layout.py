@@ -19,6 +19,15 @@ def refuse_wildcards(path: str) -> None:
         raise InputError(f"A workspace's path cannot hold * ? [ or \\, and {path} does.")
 
 
+def _why_read_only(path: Path) -> str:
+    if (owner := path.stat().st_uid) == os.geteuid():
+        return f"{path} is read-only"
+    return (
+        f"{path} belongs to user {owner} and is read-only for user {os.geteuid()}. Change its "
+        "owner, which Kubernetes's fsGroup does not do on most shared volumes"
+    )
+
+
 class Workspace:
     def __init__(self, path: str | Path) -> None:
         self.path = to_path(path).expanduser()
@@ -26,6 +35,7 @@ class Workspace:
         self.serving = self.path / "serving"
         self.ledgers = self.path / "ledgers"
         self.pipelines = self.path / "pipelines"
+        self.beam = self.path / "beam"  # Dataflow's temporary files
         self.checkpoints = self.path / "checkpoints"
         self.logs = self.path / "logs"
         self.reports = self.path / "reports"
@@ -33,6 +43,7 @@ class Workspace:
         self.report_data = self.path / "report-facts.json"  # of the latest report
         self.last_run = self.path / "last-run.json"
         self.last_input = self.path / "last-input.json"
+        self.artifact_list = self.path / "artifacts.txt"  # where platforms keep those of runs
         self.status = self.path / "status.json"
         self.latest_ledger = self.ledgers / "latest"  # of the input that was read last
         self.start_cold = self.path / "start-cold"  # why the next candidate must, while it exists
@@ -73,7 +84,7 @@ class Workspace:
     def require_writable(self) -> None:
         for path in () if self.in_bucket else (self.path, *self._folders, self.run_lock):
             if path.exists() and not os.access(path, os.W_OK):
-                raise self._unwritable(f"{path} is read-only")
+                raise self._unwritable(_why_read_only(path))
 
     def create(self) -> None:
         try:

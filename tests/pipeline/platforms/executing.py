@@ -22,14 +22,18 @@ _CONDITION = re.compile(
 
 
 class Run:
-    """`done` holds the process of each task that ran. None runs after one that failed."""
+    """`done` holds the process of each task that ran. None runs after one that failed.
 
-    def __init__(self, spec, folder, **parameters):
+    `patches` has Python code that a task's process runs first, by the task's name.
+    """
+
+    def __init__(self, spec, folder, fork, patches=(), **parameters):
+        self.fork, self.patches = fork, dict(patches)
         self.spec = json_format.ParseDict(spec.pipeline, protos.PipelineSpec())
         self.executors = json_format.ParseDict(
             spec.pipeline["deploymentSpec"], protos.PipelineDeploymentConfig()
         ).executors
-        self.id, self.parameters = uuid.uuid4().hex, parameters
+        self.id, self.parameters = str(uuid.uuid4()), parameters
         self.folder, self.artifacts, self.done = folder / self.id, {}, {}
         tasks = self.spec.root.dag.tasks
         order = TopologicalSorter({name: task.dependent_tasks for name, task in tasks.items()})
@@ -51,8 +55,8 @@ class Run:
             output = source.task_output_artifact
             made = self.artifacts[output.producer_task, output.output_artifact_key]
             given.inputs.artifacts[key].artifacts.append(made)
-        if task.trigger_policy.condition:
-            key, field, value = _CONDITION.fullmatch(task.trigger_policy.condition).groups()
+        for term in filter(None, task.trigger_policy.condition.split(" && ")):
+            key, field, value = _CONDITION.fullmatch(term).groups()
             if given.inputs.artifacts[key].artifacts[0].metadata[field] != float(value):
                 return
         for key, declared in component.output_definitions.artifacts.items():
@@ -65,10 +69,13 @@ class Run:
             re.sub(r"\{\{\$.*?\}\}", lambda found: placeholders[found[0]], word)
             for word in (*container.command, *container.args)
         ]
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # as in the image
-        self.done[name] = subprocess.run(
-            command, cwd=pod, env=os.environ | {"PATH": path}, capture_output=True, text=True
-        )
+        if name == "changes":  # which must start without TFX
+            path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+            self.done[name] = subprocess.run(
+                command, cwd=pod, env=os.environ | {"PATH": path}, capture_output=True, text=True
+            )
+        else:
+            self.done[name] = self.fork(command, pod, self.patches.get(name, ""))
         if self.done[name].returncode == 0:
             text = Path(given.outputs.output_file).read_text()
             reported = json_format.Parse(text, protos.ExecutorOutput()).artifacts
@@ -121,7 +128,8 @@ class Vertex(Run):
     """Steps open artifacts themselves. Here they are local, where Vertex AI's are gs:// paths."""
 
     def prepare(self, name, given, pod):
-        root = self.folder / f"{name}_{uuid.uuid4().int >> 65}"
+        run = self.folder.parent / "workspace/pipelines/1" / f"textmill-{self.id[:8]}"
+        root = run / f"{name}_{uuid.uuid4().int >> 65}"
         given.outputs.output_file = str(root / "executor_output.json")
         store = "projects/1/locations/us-central1/metadataStores/default"
         for key, listed in given.outputs.artifacts.items():

@@ -51,6 +51,8 @@ class KubeflowApi(Handler):
 
 class VertexApi(Handler):
     def do_GET(self):
+        if self.route.endswith("/b/mistyped"):
+            return self.refuse(404, "The specified bucket does not exist.")
         if not self.route.endswith("/schedules"):
             # Cloud Storage. Shown the bucket, the client would go on to a third service.
             return self.refuse(403, "No access to the bucket itself")

@@ -16,12 +16,14 @@ from textmill.schemas.errors import InputError
 
 pytestmark = pytest.mark.xdist_group("platforms")
 AS_COMPILED = {"inputs": json.dumps([INPUT]), "workspace": WORKSPACE, "accept": 0, "force": 0}
-OTHERS = ["--input=gs://corpus/a", "--input=/b", "--workspace=gs://corpus/other", "--accept"]
+OTHERS = ["--input=gs://corpus/a", "--input=/b", "--workspace=gs://corpus/other"]
+OTHERS += ["--accept", "--purge"]
 AS_GIVEN = {
     "inputs": '["gs://corpus/a", "/b"]',
     "workspace": "gs://corpus/other",
     "accept": 1,
     "force": 0,
+    "purge": 1,
 }
 
 
@@ -50,7 +52,7 @@ def answer(*arguments):
 
 def assert_uncached(pipeline):
     tasks = json_format.ParseDict(pipeline, protos.PipelineSpec()).root.dag.tasks
-    assert [task.caching_options.enable_cache for task in tasks.values()] == [False] * 10
+    assert [task.caching_options.enable_cache for task in tasks.values()] == [False] * 15
 
 
 def test_kubeflow_submit(kubeflow):
@@ -109,6 +111,7 @@ def test_vertex_schedule(vertex):
         ("kubeflow", "--project=mill", "are for Vertex AI"),
         ("kubeflow", "--workspace=/elsewhere", "would vanish"),
         ("vertex", "--project=other", "Permission denied"),
+        ("vertex", "--workspace=gs://mistyped/w", "There is no bucket gs://mistyped"),
         ("vertex", "--region=", "needs --project and --region"),
         ("vertex", "--region=moon", "no such region"),
         ("vertex", "--input=songs", "a container cannot read"),

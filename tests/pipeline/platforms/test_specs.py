@@ -6,8 +6,17 @@ import pytest
 from google.protobuf import json_format
 from kfp.pipeline_spec import pipeline_spec_pb2 as protos
 
-from tests.pipeline.platforms.commands import IMAGE, INPUT, WORKSPACE, compiled, compiling, refusal
+from tests.pipeline.platforms.commands import (
+    IMAGE,
+    INPUT,
+    WORKSPACE,
+    command,
+    compiled,
+    compiling,
+    refusal,
+)
 from textmill.pipeline import create_pipeline
+from textmill.pipeline.platforms.spec import Spec
 
 pytestmark = pytest.mark.xdist_group("platforms")
 both = pytest.mark.parametrize("target", ["kubeflow", "vertex"])
@@ -28,7 +37,7 @@ def test_the_spec_is_the_one_graph_in_a_form_that_the_platform_takes(target, tmp
         upstream = {node.id.replace("_", "-") for node in step.upstream_nodes}
         assert set(tasks[step.id.replace("_", "-")].dependent_tasks) == {"changes", *upstream}
 
-    assert (pipeline.schema_version, len(tasks)) == ("2.1.0", 10)
+    assert (pipeline.schema_version, len(tasks)) == ("2.1.0", 15)
     assert all(re.fullmatch("[a-z][-a-z]*", name) for name in tasks)
     assert not any(task.caching_options.enable_cache for task in tasks.values())
     for executor in executors.values():
@@ -40,6 +49,22 @@ def test_the_spec_is_the_one_graph_in_a_form_that_the_platform_takes(target, tmp
     assert json.loads(declared["inputs"].default_value.string_value) == [INPUT]
     assert declared["workspace"].default_value.string_value == WORKSPACE
     assert "gs://" not in str(tasks) + str(executors)  # a run's own values reach every step
+
+
+@both
+def test_a_second_candidate_waits_on_the_pushers_verdict_and_reads_no_input_again(target, tmp_path):
+    tasks = parsed(compiled(target, tmp_path / "spec.yaml"))[0].root.dag.tasks
+    for name in ("served-model", "trainer", "evaluator", "gate", "pusher"):
+        assert "['retry'] == 1" in tasks[f"cold-{name}"].trigger_policy.condition
+    before = {"changes", "transform", "pusher", "cold-served-model"}
+    assert set(tasks["cold-trainer"].dependent_tasks) == before
+
+
+def test_a_config_file_may_give_the_input_and_the_workspace(tmp_path):
+    (config := tmp_path / "my.yaml").write_text(f"inputs: [{INPUT}]\nworkspace: {WORKSPACE}")
+    given = ["--target=vertex", f"--image={IMAGE}", f"--output={tmp_path / 'a.yaml'}"]
+    command("deploy", "compile", *given, f"--config={config}")
+    assert Spec.read(tmp_path / "a.yaml") == compiled("vertex", tmp_path / "b.yaml")
 
 
 @both
@@ -58,7 +83,7 @@ def test_compiling_twice_gives_the_same_spec_in_either_format(target, tmp_path):
 def test_only_the_trainer_gets_a_gpu(target, options, kind, count, tmp_path):
     pipeline, executors = parsed(compiled(target, tmp_path / "spec.yaml", *options))
     given = {name for name, one in executors.items() if one.container.HasField("resources")}
-    assert given == {pipeline.components["trainer"].executor_label}
+    assert given == {pipeline.components[n].executor_label for n in ("trainer", "cold-trainer")}
     gpu = executors[given.pop()].container.resources.accelerator
     assert (
         (gpu.resource_type, gpu.resource_count) == (gpu.type, str(gpu.count)) == (kind, str(count))
@@ -74,7 +99,7 @@ def test_each_step_of_the_graph_gets_the_cores_and_memory_asked_for(tmp_path):
         for executor in spec.pipeline["deploymentSpec"]["executors"].values()
         if (found := executor["container"].get("resources"))
     ]
-    assert sizes == [("4", "16G")] * 9
+    assert sizes == [("4", "16G")] * 14
 
 
 def test_settings_beam_options_and_volumes_reach_the_steps(tmp_path):
@@ -104,6 +129,8 @@ def test_settings_beam_options_and_volumes_reach_the_steps(tmp_path):
         ("vertex", "--volume=models:/data", "mounts no volumes"),
         ("vertex", "--test=held-out.txt", "a container cannot read"),
         ("vertex", "--gpu-type=nvidia.com/gpu", "NVIDIA_TESLA_T4"),
+        ("vertex", "--encoder=gs://corpus/encoder", "a folder in the container"),
+        ("vertex", "--encoder=.", "a container cannot read"),
         ("vertex", "--image=", "--image must"),
         ("vertex", "--set=training.epoch=3", "training.epochs"),
         ("kubeflow", "--set=beam.engine=flink", "its own pod"),
@@ -111,7 +138,8 @@ def test_settings_beam_options_and_volumes_reach_the_steps(tmp_path):
     ],
 )
 def test_refusals(target, option, message, tmp_path):
-    assert message in refusal(*compiling(target, tmp_path / "spec.yaml", option))
+    task = ["--task=classify"] * option.startswith("--encoder")
+    assert message in refusal(*compiling(target, tmp_path / "spec.yaml", option, *task))
     assert not (tmp_path / "spec.yaml").exists()
 
 

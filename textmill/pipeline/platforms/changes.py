@@ -12,11 +12,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from textmill.corpus.discovery import find_sources
 from textmill.corpus.word_lists import fingerprint_with_lists
+from textmill.pipeline.removed_text import begin_purge
 from textmill.schemas.errors import BusyError, InputError, RejectedError, TextmillError
 from textmill.schemas.job import Job, run_key
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import RunSummary
 from textmill.storage.paths import to_path
+from textmill.workspace.artifacts import record_run
 from textmill.workspace.damage import set_aside_damaged
 from textmill.workspace.history import record_end, record_start
 from textmill.workspace.housekeeping import tidy
@@ -55,36 +57,41 @@ def _job(parameters: dict[str, Any]) -> Job:
         workspace=parameters["workspace"],
         settings=Settings.model_validate_json(parameters["settings"]),
         accept=bool(parameters["accept"]),
+        purge=bool(parameters.get("purge")),
     )
 
 
-def _decide(parameters: dict[str, Any]) -> tuple[Job, RunSummary | None]:
+def _decide(parameters: dict[str, Any], artifact: str) -> tuple[Job, RunSummary | None]:
     job = _job(parameters)
     home = Workspace(job.workspace)
     sources = find_sources(job.inputs, job.settings, job.workspace)
     key = run_key(fingerprint_with_lists(sources, job.settings), job.settings)
+    home.require_writable()
     home.create()
     if (versions := Versions(home)).leftovers():
         with versions.exclusively():  # clears them away, even on a night with nothing to push
             print("Cleared up after a push or rollback that was killed.")
     for note in set_aside_damaged(versions):
         print(note)
-    if known := known_outcome(home, key, job.accept, bool(parameters["force"])):
+    if known := known_outcome(home, key, job.accept, bool(parameters["force"]) or job.purge):
         record_end(home, known.status, known.reason, key)
     else:
         record_start(home)
         tidy(home)
+        record_run(home, artifact)
+        if job.purge:
+            begin_purge(home)
     return job, known
 
 
 def main(executor_input: str) -> int:
     invocation = json.loads(executor_input)
     parameters = invocation["inputs"]["parameterValues"]
+    artifact = invocation["outputs"]["artifacts"][PLAN]["artifacts"][0]
     try:
-        job, known = _decide(parameters)
+        job, known = _decide(parameters, artifact["uri"])
     except TextmillError as error:
         return fail(error, parameters["workspace"])
-    artifact = invocation["outputs"]["artifacts"][PLAN]["artifacts"][0]
     artifact["metadata"] = {"changed": int(known is None), PLAN: job.model_dump_json()}
     output = to_path(invocation["outputs"]["outputFile"])
     output.parent.mkdir(parents=True, exist_ok=True)

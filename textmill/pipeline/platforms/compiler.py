@@ -13,9 +13,10 @@ from tfx.orchestration.pipeline import Pipeline
 from tfx.types.experimental.simple_artifacts import File
 
 from textmill.pipeline.engines import beam_options
-from textmill.pipeline.graph import Request, build_steps
+from textmill.pipeline.graph import Request, build_retry, build_steps
 from textmill.pipeline.platforms import changes
 from textmill.pipeline.platforms.deployment import GPU_TYPES, Deployment, Volume
+from textmill.pipeline.platforms.retry import PUSHED, RETRY, VERDICT_INPUT
 from textmill.pipeline.platforms.spec import DESCRIPTIONS, Spec, artifact_root
 from textmill.schemas.job import Job
 
@@ -31,6 +32,7 @@ def compile_spec(job: Job, deployment: Deployment) -> Spec:
         "workspace": job.workspace,
         "accept": 0,
         "force": 0,
+        "purge": 0,
     }
     parameters = {name: RuntimeParameter(name, ptype=type(v)) for name, v in defaults.items()}
     config = runner.KubeflowV2DagRunnerConfig(
@@ -67,13 +69,17 @@ def _pipeline(job: Job, deployment: Deployment, parameters: dict[str, Any]) -> P
     request = Request(parameters["inputs"], parameters["workspace"], parameters["accept"], _RUN_ID)
     with Cond(deciding.outputs[changes.PLAN].future()[0].custom_property("changed") == 1):
         steps = build_steps(job.settings, request)
+        with Cond(steps["pusher"].outputs[PUSHED].future()[0].custom_property(RETRY) == 1):
+            again = build_retry(job.settings, request, steps)
+    steps |= {f"cold_{name}": step for name, step in again.items()}
     if deployment.cpus or deployment.gigabytes:
         for step in steps.values():
             step.with_platform_config(_resources(deployment))
     training = job.settings.training
     if training.device == "gpu" or training.gpus > 1:
         kind = deployment.gpu_type or GPU_TYPES[deployment.target]
-        steps["trainer"].with_platform_config(_resources(deployment, kind, training.gpus))
+        for name in ("trainer", "cold_trainer"):
+            steps[name].with_platform_config(_resources(deployment, kind, training.gpus))
     return Pipeline(
         pipeline_name="textmill",
         pipeline_root=artifact_root(job.workspace),
@@ -111,7 +117,7 @@ def _use_launchers_copies(spec: dict[str, Any]) -> None:
                 f"--copy={side}s:{name}:{{{{$.{side}s.artifacts['{name}'].path}}}}"
                 for side in ("input", "output")
                 for name in sorted(component[f"{side}Definitions"]["artifacts"])
-                if name != changes.PLAN_INPUT
+                if name not in (changes.PLAN_INPUT, VERDICT_INPUT)
             ]
 
 

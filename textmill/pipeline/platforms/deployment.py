@@ -2,7 +2,7 @@
 
 import re
 from importlib.util import find_spec
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
 from textmill.corpus.readers import tfds
@@ -54,6 +54,10 @@ class Deployment(NamedTuple):
             )
         data, lists = job.settings.data, job.settings.completion.files
         check_inputs([*job.inputs, *data.validation, *data.test, *lists])
+        if (encoder := job.settings.model.encoder) and encoder.startswith(GCS):
+            raise InputError(f"--encoder {encoder}: name a model, or a folder in the container.")
+        if encoder and Path(encoder).expanduser().is_dir():
+            check_inputs([encoder])
         for path in job.inputs:
             if PurePosixPath(path).is_relative_to(job.workspace):
                 raise InputError(f"{path} is inside the workspace, which is never read as input.")

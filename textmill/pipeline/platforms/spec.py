@@ -70,7 +70,12 @@ class Spec(NamedTuple):
         return targets[self.pipeline["pipelineInfo"]["description"]]
 
     def parameters(
-        self, inputs: list[str], workspace: str | None, accept: bool = False, force: bool = False
+        self,
+        inputs: list[str],
+        workspace: str | None,
+        accept: bool = False,
+        force: bool = False,
+        purge: bool = False,
     ) -> dict[str, Any]:
         """A run's parameters. What isn't given is as it was compiled."""
         declared = self.pipeline["root"]["inputDefinitions"]["parameters"]
@@ -79,6 +84,11 @@ class Spec(NamedTuple):
         check_inputs(inputs)
         check_workspace(workspace, self.target, self._mount_paths())
         flags = {"accept": int(accept), "force": int(force)}
+        if purge and "purge" not in declared:
+            raise InputError(
+                "An earlier textmill compiled this spec, without --purge. Compile again."
+            )
+        flags |= {"purge": 1} if purge else {}
         return {"inputs": json.dumps(inputs), "workspace": workspace, **flags}
 
     def _mount_paths(self) -> list[str]:

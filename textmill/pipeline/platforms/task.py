@@ -10,14 +10,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from textmill.models.gpu_process import reserve_gpus
 from textmill.pipeline.ending import conclude
 from textmill.pipeline.platforms.changes import PLAN, PLAN_INPUT, announce, fail
+from textmill.pipeline.platforms.retry import VERDICT_INPUT, retry_follows
 from textmill.report.data import load_report_data
 from textmill.schemas import events
 from textmill.schemas.errors import TextmillError
 from textmill.schemas.job import Job
 from textmill.schemas.summary import RunSummary
 from textmill.storage.paths import to_path
+from textmill.workarounds.beam_cancel import cancelling_jobs
 from textmill.workarounds.slow_imports import import_tfx
 from textmill.workspace.layout import Workspace
 
@@ -49,7 +52,9 @@ def _execute(arguments: argparse.Namespace, invocation: dict[str, Any], beam: li
     uris = {name: listed["artifacts"][0]["uri"] for name, listed in outputs["artifacts"].items()}
     _adapt(invocation, json.loads(arguments.json_serialized_inputs_spec_args), arguments.copy)
     arguments.json_serialized_invocation_args = json.dumps(invocation)
-    kubeflow_v2_run_executor.main((arguments, beam))
+    reserve_gpus()
+    with cancelling_jobs():
+        kubeflow_v2_run_executor.main((arguments, beam))
     if arguments.copy:  # the launcher uploads each output to the address that is reported here
         file = Path(outputs["outputFile"])
         reported = json.loads(file.read_bytes())
@@ -61,7 +66,10 @@ def _execute(arguments: argparse.Namespace, invocation: dict[str, Any], beam: li
 def _conclude(job: Job, summary: RunSummary) -> int:
     corpus = load_report_data(Workspace(job.workspace)).corpus  # it can be newer than `changes`
     log = Path(tempfile.gettempdir(), f"run-{datetime.now(UTC):%Y%m%d-%H%M%S}.log")
-    conclude(job, summary, corpus.fingerprint if corpus else None, log, events.emit)
+    try:
+        conclude(job, summary, corpus.fingerprint if corpus else None, log, events.emit)
+    except TextmillError as error:
+        return fail(error, job.workspace)
     if log.exists():  # why there is no report; the file goes with the container
         print(log.read_text(errors="replace"), file=sys.stderr)
     return announce(summary)
@@ -76,16 +84,30 @@ def main() -> int:
     arguments, beam = parser.parse_known_args()
     invocation = json.loads(arguments.json_serialized_invocation_args)
     planned = invocation["inputs"]["artifacts"].pop(PLAN_INPUT)["artifacts"][0]
+    invocation["inputs"]["artifacts"].pop(VERDICT_INPUT, None)
     job, ending = Job.model_validate_json(planned["metadata"][PLAN]), _Ending()
     events.LOGGER.handlers += [ending, logging.StreamHandler()]
     events.LOGGER.propagate = False
     try:
         _execute(arguments, invocation, beam)
+    except KeyboardInterrupt as interruption:
+        notes = getattr(interruption, "__notes__", [])
+        return fail(TextmillError(" ".join(["The run was stopped.", *notes])), job.workspace)
     except TextmillError as error:
         if not isinstance(event := events.event_of(error), events.Ended):
             return fail(error, job.workspace)
-        ending.summary = event.summary
-    return _conclude(job, ending.summary) if ending.summary else 0
+        return _conclude(job, event.summary)
+    if ending.summary is None:
+        return 0
+    output = to_path(invocation["outputs"]["outputFile"])
+    if retry_follows(reported := output.read_bytes()):
+        print(f"{ending.summary.reason} Trying a start from scratch.")
+        return 0
+    code = _conclude(job, ending.summary)
+    if job.purge:  # which took this file too, and Vertex AI has yet to read it
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(reported)
+    return code
 
 
 if __name__ == "__main__":

@@ -1,16 +1,18 @@
 """Starts runs on Vertex AI Pipelines, through Google's client."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from google.api_core.exceptions import GoogleAPIError
+from google.api_core.exceptions import Forbidden, GoogleAPIError
 from google.auth.exceptions import GoogleAuthError
 from google.cloud import aiplatform
+from google.cloud.storage import Client
 
 from textmill.pipeline.platforms.client import Connection, already_scheduled
 from textmill.pipeline.platforms.spec import Spec, artifact_root, run_name
 from textmill.schemas.errors import InputError
+from textmill.storage.filesystem import GCS
 
 
 def submit(spec: Spec, parameters: dict[str, Any], connection: Connection) -> str:
@@ -50,6 +52,7 @@ def _opened(spec: Spec, parameters: dict[str, Any], connection: Connection) -> I
     except ValueError:
         raise InputError(f"--region {connection.region}: Vertex AI has no such region.") from None
     try:
+        _require_bucket(parameters["workspace"], connection.project)
         with spec.as_file() as file:
             yield aiplatform.PipelineJob(
                 display_name=run_name(parameters["workspace"]),
@@ -67,3 +70,12 @@ def _opened(spec: Spec, parameters: dict[str, Any], connection: Connection) -> I
         raise InputError(f"Vertex AI refused the request: {error!s:.500}") from None
     except OSError:
         raise InputError("Vertex AI does not answer. Check the network, and --endpoint.") from None
+
+
+def _require_bucket(workspace: str, project: str) -> None:
+    """`PipelineJob.submit` would create a missing one, in which a push may not delete."""
+    name = workspace.removeprefix(GCS).partition("/")[0]
+    client = Client(project, aiplatform.initializer.global_config.credentials)
+    with suppress(Forbidden):  # it exists, and only the steps need access to it
+        if not client.bucket(name).exists():
+            raise InputError(f"There is no bucket {GCS}{name}. Check the workspace, or create it.")
