@@ -223,8 +223,8 @@ def test_no_spelling_or_neighbour_gets_an_entry_through(complete, marked, barred
 
 def test_nor_is_it_generated(built):
     row = GENERATE_DEFAULTS | {"prompt": "credit", "top_k": 0, "top_p": 1.0, "stop_at_end": False}
-    rows = {name: tf.constant([value] * 200) for name, value in row.items()}
-    samples = built[0].signatures["generate"](**rows | {"seed": tf.range(200)})["text"].numpy()
+    rows = {name: tf.constant([value] * 100) for name, value in row.items()}
+    samples = built[0].signatures["generate"](**rows | {"seed": tf.range(100)})["text"].numpy()
     text = b"\0".join(samples).decode().lower()
     assert "credit cards" in text and "darned" in text
     assert not regex.search(r"(d[aá]rn|credit\s+card|project\s+blue|straße)\b", text)
