@@ -29,6 +29,7 @@ from textmill.tasks.next_word.lexicon import Lexicon
 from textmill.tasks.next_word.mixture_fitting import fit_mixture
 from textmill.tasks.next_word.never import Never
 from textmill.tasks.next_word.portable import lite_search, portable_text
+from textmill.tasks.next_word.request_limits import limited
 from textmill.tasks.next_word.samples import write_samples
 from textmill.tasks.next_word.scoring import Scorer
 from textmill.tasks.next_word.suggestion import CharacterSuggester, WordSuggester
@@ -78,7 +79,7 @@ class NextWord(Task):
                 "portable_text": portable_text(settings, never),
             }
             signatures["complete"] = Signature(completer, text | {"after": ""}, modules)
-        return signatures
+        return {name: limited(one, name == self.signature) for name, one in signatures.items()}
 
     def lite(self, saved: tf.Module) -> Lite:
         return lite_search(saved)
