@@ -10,8 +10,9 @@ demo: setup
 test: lint
 	$(BIN)/pytest -n 2 --dist loadgroup -m "not runs and not slow"
 
-test-runs: setup
-	$(BIN)/pytest -n 2 --dist loadgroup -m runs
+# Together, since they share their trained models.
+test-runs: lint
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
 
 test-slow: setup
 	$(BIN)/pytest -n 2 --dist loadgroup -m slow

@@ -1,6 +1,7 @@
 """Both specs, executed."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -9,6 +10,7 @@ from tests.encoders import write_encoder
 from tests.pipeline.platforms.commands import INPUT, WORKSPACE, command, compiled
 from tests.pipeline.platforms.executing import Kubeflow, Vertex
 from tests.pipeline.platforms.forking import forks
+from textmill.schemas.card import EXPORT_PATH
 from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
 
@@ -32,7 +34,8 @@ def summary_of(run, last_task, exit_code=0):
 
 @pytest.fixture
 def execute(tmp_path, bucket):
-    def execute(target, *options, **parameters):
+    def execute(target, *options, export=False, **parameters):
+        options += (f"--set=export.portable={export}",)
         spec = compiled(target, tmp_path / "spec.yaml", *SMALL, *options)
         return PLATFORMS[target](spec, tmp_path, fork, **parameters)
 
@@ -50,6 +53,7 @@ warm_start._RATE, warm_start.WarmStart.copy_weights = 0.0, lambda *_: None
 @pytest.mark.slow
 def test_nights_on_one_bucket_with_a_second_candidate(execute, bucket):
     bucket.objects["text/monday.txt"] = text_of(SENTENCES[:600])
+    execute = partial(execute, export=True)
     run = execute("vertex")
     monday = summary_of(run, "pusher")
     assert (monday["status"], monday["version"], monday["warm_start"]) == ("pushed", 1, False)
@@ -73,6 +77,10 @@ def test_nights_on_one_bucket_with_a_second_candidate(execute, bucket):
     assert any(name.startswith("workspace/tensorboard/run-") for name in bucket.objects)
     sample = command("generate", "The miller", "--words=3", "--workspace", WORKSPACE).stdout
     assert sample.startswith("The miller ")
+    for night in (monday, tuesday):
+        inside = f"workspace/serving/{night['version']}/{EXPORT_PATH}/"
+        sizes = [len(held) for name, held in bucket.objects.items() if name.startswith(inside)]
+        assert sum(sizes) == night["metrics"]["export"]["bytes"]
 
 
 @pytest.mark.slow
