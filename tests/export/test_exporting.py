@@ -10,9 +10,9 @@ import pytest
 import tensorflow as tf
 
 import textmill as api
-from tests import corpora, in_process
+from tests import in_process
 from tests.models import tiny
-from tests.pipeline.test_multilabel_runs import BOTH
+from tests.pipeline.test_multilabel_runs import BOTH, NONE, ROWS, write
 from tests.tasks.next_word import mixing
 from textmill.pipeline.config import load_settings
 from textmill.runtime.portable import textmill_lite
@@ -101,8 +101,7 @@ def test_the_commonest_ngrams_keep_their_order():
 
 @pytest.mark.runs
 def test_a_version_holds_its_export_at_the_size_asked_for(tmp_path):
-    rows = [(text, ",".join(labels)) for text, labels in corpora.tagged(700)]
-    corpus, workspace = corpora.write_table(tmp_path / "tags.csv", rows), tmp_path / "workspace"
+    corpus, workspace = write(tmp_path / "tags.jsonl", ROWS), tmp_path / "workspace"
 
     def run(**settings):
         return in_process.run(corpus, workspace, task="multilabel", settings=settings)
@@ -114,7 +113,7 @@ def test_a_version_holds_its_export_at_the_size_asked_for(tmp_path):
     assert min(figures["value"], figures["saved_model"]) > 0.9
     assert api.export(tmp_path / "out", workspace).bytes == figures["bytes"]
     model = textmill_lite.load(workspace / "serving" / "1" / EXPORT_PATH)
-    both, none = model.classify([BOTH, next(text for text, labels in rows if not labels)])
+    both, none = model.classify([BOTH, NONE])
     assert ({one.label for one in both.labels}, none.label) == ({"good", "bad"}, None)
 
     with patch.object(textmill_lite.Model, "classify", lambda _, texts: [none] * len(texts)):

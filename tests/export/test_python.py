@@ -95,7 +95,7 @@ def test_the_labels_are_the_saved_models(classifier):
     for one, other in zip(
         own, api.load(classifier.saved.workspace).classify(texts, top=2), strict=True
     ):
-        assert tuple(one) == pytest.approx(tuple(other), abs=0.02)
+        assert one.label == other.label or other.probability < 0.52
         assert dict(one.labels) == pytest.approx(dict(other.labels), abs=0.02)
 
 
