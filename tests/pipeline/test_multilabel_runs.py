@@ -48,7 +48,9 @@ def test_python_the_command_and_the_server_give_the_same_labels(tagger):
     assert [len(one["labels"]) for one in found["predictions"]] == [2, 0]
     assert found["labels"] == {"good": 1, "bad": 1}
     servable = Servable(tagger.workspace / "serving/1")
-    answer = json.loads(servable.predict(servable.check(json.dumps({"instances": [BOTH]}))))
+    answer = json.loads(
+        servable.predict(servable.check(json.dumps({"instances": [BOTH]}).encode()))
+    )
     assert answer["predictions"][0]["chosen"] == [True, True, False]
 
 

@@ -40,7 +40,7 @@ class Step:
         totals, gradients, state = strategy.run(self._on_one_device, (*shares, factor))
 
         def total(parts: object) -> tf.Tensor:
-            with tf.device(strategy.extended.worker_devices[0]):  # or it adds up on the host
+            with tf.device(self._network.policy.devices[0]):  # or it adds up on the host
                 return strategy.reduce("SUM", parts, axis=None)
 
         for variable, parts in zip(self._state, state, strict=True):
