@@ -49,7 +49,9 @@ def interrupted(cluster, *options):
     return " ".join(caught.value.__notes__)
 
 
-def test_beam_itself_cancels_nothing():
+def test_beam_itself_cancels_nothing(request):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
     with pytest.raises(KeyboardInterrupt), beam.Pipeline(cluster := Cluster(signal.SIGINT)):
         pass
     cluster.dataflow_client.modify_job_state.assert_not_called()
