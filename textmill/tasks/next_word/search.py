@@ -167,7 +167,9 @@ class Search:
         return _Offers(letters, chances, chances)
 
 
-def _best(words: _Offers, phrases: _Offers, followers: _Offers) -> tuple[tf.Tensor, ...]:
+def _best(
+    words: _Offers, phrases: _Offers, followers: _Offers
+) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     width = phrases.letters.shape[1]
     every = [
         some._replace(letters=tf.pad(some.letters, [[0, 0], [0, width - some.letters.shape[1]]]))
