@@ -43,7 +43,8 @@ class NgramCounts(NamedTuple):
         """
         worth = self.counts * np.sqrt(self.counts / self.totals) * (self.words < ids)
         rows = np.argsort(-worth, kind="stable")[: round(share * len(worth))]
-        return NgramCounts(*(column[np.sort(rows[worth[rows] > 0])] for column in self))
+        kept = np.sort(rows[worth[rows] > 0])
+        return NgramCounts(*(column[kept] for column in self))
 
 
 class _Occurrences(NamedTuple):
