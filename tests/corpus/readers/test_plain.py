@@ -37,6 +37,19 @@ def test_resavings_give_the_same_records(tmp_path, name, content):
     assert texts(write(tmp_path / name, content)) == LINES
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("it’s fine", "cp1252"),
+        ("‘Atlanta’ is back", "cp1252"),
+        ("Call it “done” – or don’t…", "cp1252"),
+        ("El envío no llegó a mi país", "mac-roman"),
+    ],
+)
+def test_a_few_words_in_a_code_page(tmp_path, text, encoding):
+    assert texts(write(tmp_path / "a.txt", text.encode(encoding))) == [text]
+
+
 def test_the_given_encoding_wins(tmp_path):
     assert texts(write(tmp_path / "a.txt", "да".encode("koi8-r")), encoding="koi8-r") == ["да"]
 

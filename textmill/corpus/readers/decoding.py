@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
@@ -17,6 +18,11 @@ DETECTION_BYTES = 64 << 20
 _QUICK_BYTES = 16 << 20
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _ERAS = chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME
+_SHORT_BYTES = 10_000
+# Windows's curly quotes, dashes and ellipsis, which are letters in the Mac and DOS code pages.
+_APOSTROPHE = rb"\x92(?:[sdmt]|re|ve|ll)\b"
+_WINDOWS_MARKS = re.compile(rb"(?:[\t-\r -~\x85\x91\x93-\x97\xa0]|\x92\B|%b)*+" % _APOSTROPHE)
+_USED_AS_QUOTES = re.compile(rb"[A-Za-z]%b|\B\x91\w[ -~]*\x92\B|\B\x93\w[ -~]*\x94\B" % _APOSTROPHE)
 _ZEROED = "\0" * 8  # what a crash or an unfinished download leaves
 
 
@@ -102,6 +108,9 @@ def detect_encoding(data: bytes) -> str | None:
     if len(data) < _QUICK_BYTES and len(data.translate(None, _CONTROLS)) == len(data):
         with suppress(UnicodeError):
             return "utf-8-sig" if data.decode().startswith("\ufeff") else "utf-8"
+    # A few words give chardet too little to go by, and it takes an apostrophe for `í`.
+    if len(data) < _SHORT_BYTES and _WINDOWS_MARKS.fullmatch(data) and _USED_AS_QUOTES.search(data):
+        return "cp1252"
     if b"\x1b" in data:  # chardet takes a coloured log for a binary file
         data = data.replace(b"\x1b[", b"[")
     guess = chardet.detect(data, encoding_era=_ERAS, max_bytes=len(data) or 1)["encoding"]
