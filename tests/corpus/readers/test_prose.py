@@ -86,6 +86,12 @@ def test_a_given_unit_is_obeyed(tmp_path):
     assert [record.text for record in records(path, unit="line")] == book.splitlines()
 
 
+def test_lines_to_classify_are_never_joined(tmp_path):
+    path = write(tmp_path / "a.txt", book := wrapped(paragraphs()))
+    found = records(path, task="classify", labelled=False)
+    assert [record.text for record in found] == book.splitlines()
+
+
 def test_a_book_on_one_line_is_cut_at_sentences(tmp_path):
     book = ["Mr. Hale paid 3.50 for it.", *sentences(400)]
     path = write(tmp_path / "a.txt", "The Mill\n" + " ".join(book))

@@ -55,7 +55,8 @@ class PlainReader(TextReader):
 
 
 def _is_automatic(reading: Reading) -> bool:
-    return reading.settings.data.unit is None and reading.unit == "line"
+    """A classifier's records are whole files or, where it is to label them, lines as they stand."""
+    return reading.settings.data.unit is None and not reading.settings.task_spec.labelled
 
 
 def _wrap_width(head: str, reading: Reading) -> int | None:
@@ -65,7 +66,7 @@ def _wrap_width(head: str, reading: Reading) -> int | None:
 
 
 def _is_a_book_on_one_line(head: str, reading: Reading) -> bool:
-    if not _is_automatic(reading) or reading.settings.task_spec.labelled:
+    if not _is_automatic(reading):
         return False
     lines = [line for line in head.split("\n", 50) if line.strip()]
     return len(lines) <= _TITLE_LINES + 1 and head.count("\n") < 50
