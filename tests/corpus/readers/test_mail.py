@@ -38,6 +38,26 @@ def test_quotes_and_signatures_go(tmp_path, rest):
 
 
 @pytest.mark.parametrize(
+    "sign_off",
+    [
+        "Freundliche Grüße",
+        "Bien cordialement,",
+        "Atentamente,",
+        "Saludos cordiales,",
+        "Cordiali saluti,",
+        "Atenciosamente,",
+        "Met vriendelijke groet,",
+        "Med vänliga hälsningar",
+        "Z poważaniem,",
+        "С уважением,",
+    ],
+)
+def test_a_name_and_address_go_with_their_sign_off(sign_off):
+    text = f"{OWN}\n\n{sign_off}\nMarco Rossi\nVia Garibaldi 14, Torino"
+    assert own_words(text, "Support").strip() == OWN
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "Hi Ben,\n\nThanks!",

@@ -25,7 +25,17 @@ _DELIMITER = re.compile(
     r"--|(Sent from|Get Outlook for|Envoyé de|Enviado desde|Inviato da) (my|mon|mi|Outlook|Yahoo"
     r"|Mail|iOS|iPhone|Android)\b.{0,60}|Von meinem .{0,40} gesendet"
 )
-_SIGN_OFF = re.compile(rf"(?i:{SIGN_OFF}|love|br|lg|vg|mfg|bien à vous|un saludo)[,.!]?")
+_MORE_SIGN_OFFS = (
+    "love|br|lg|vg|mfg|(?:freundliche|herzliche|schöne) grü(?:ß|ss)e",
+    "bien à vous|(?:bien|très) cordialement|(?:sincères|meilleures) salutations",
+    "un (?:cordial )?saludo|saludos cordiales|atentamente|cordialmente",
+    "(?:cordiali |distinti )?saluti",
+    "atenciosamente|(?:com os )?(?:melhores )?cumprimentos",
+    "(?:met )?(?:vriendelijke |hartelijke )?groet(?:en)?|mvg",
+    "(?:med )?(?:vänliga? hälsning(?:ar)?|venlig hilsen|vennlig hilsen)|mvh|ystävällisin terveisin",
+    "z poważaniem|pozdrawiam|s pozdravem|saygılarımla|с уважением|з повагою",
+)
+_SIGN_OFF = re.compile(rf"(?i:{'|'.join([SIGN_OFF, *_MORE_SIGN_OFFS])})[,.!]?")
 # "P.S. Rao" is a name, so a colon or a sentence must follow.
 _POSTSCRIPT = re.compile(r"\s*(?i:(p\.? ?){1,3}s)\b(\.? ?:|\.?$|.* [a-z]|.*[!?.]$)")
 _NAME_WORDS = 5
