@@ -53,6 +53,22 @@ def test_whatsapp_notices_and_attachments(tmp_path):
     assert texts(write(tmp_path / "b.zip", export)) == ["Soon"]
 
 
+def test_android_notices_in_other_languages(tmp_path):
+    notices = [
+        "Diese Nachricht wurde gelöscht.",
+        "Verpasster Sprachanruf",
+        "Vous avez supprimé ce message",
+        "Se eliminó este mensaje",
+        "Mensagem apagada",
+        "Standort: https://maps.google.com/?q=52.52,-13.40",
+        "Ben Reed.vcf (Datei angehängt)",
+        "live location shared",
+    ]
+    typed = ["Bald <Diese Nachricht wurde bearbeitet.>", "location shared with you was wrong"]
+    chat = samples.lines(f"{STAMPS[1]}Ada: {line}" for line in notices + typed)
+    assert texts(write(tmp_path / "chat.txt", chat)) == ["Bald", typed[1]]
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -16,16 +16,33 @@ _STAMP = re.compile(
     rf"|{_TIME}(?:\s?{_HALF})?, {_DATE[:-2]})\]|{_DATE}{_TIME}(?:\s?{_HALF})? [-–]) "
 )
 _SAID = re.compile(r'([^:"“\n]{1,80}):(?: |$)(.*)', re.DOTALL)
-_EDITED = re.compile(r" ?(?:\u200e<[^<>\n]+>|<This message was edited>)$")
-# An iPhone starts its own words with a direction mark. Android's are known only in English.
+_EDITED = re.compile(
+    r" ?(?:\u200e<[^<>\n]+>|<[^<>\n]* (?:edited|bearbeitet|modifié|editó este mensaje|editada"
+    r"|modificato|bewerkt)\.?>)$"
+)
+# An iPhone starts its own words with a direction mark. Android's are known only by what they say.
+_ANDROID_NOTICES = (
+    "This message was deleted|You deleted this message|Missed (?:voice|video) call",
+    "Waiting for this message|live location shared",
+    "Diese Nachricht wurde gelöscht|Du hast diese Nachricht gelöscht",
+    "Verpasster (?:Sprach|Video)anruf",
+    "Ce message a été supprimé|Vous avez supprimé ce message|Appel (?:vocal|vidéo) manqué",
+    "Se eliminó este mensaje|Eliminaste este mensaje|(?:Ll|Videoll)amada perdida",
+    "Mensagem apagada|Esta mensagem foi apagada|Você apagou esta mensagem",
+    "Chamada de (?:voz|vídeo) perdida",
+    "Questo messaggio è stato eliminato|Hai eliminato questo messaggio",
+    "(?:Chiamata vocale|Videochiamata) persa",
+    "Dit bericht is verwijderd|Je hebt dit bericht verwijderd",
+)
 _NOT_TYPED = re.compile(
     r"[\u200e\u200f](?!\S*[\u0590-\u06ff]).*|.*\u200e<[^<>]+>|.*\u200e\w+ omitted|<[^<>\n]+>|null"
-    r"|This message was deleted|You deleted this message|Missed (?:voice|video) call"
-    r"|(?:live )?location(?:: http| shared).*|POLL:\n.*|Waiting for this message",
+    rf"|(?:{'|'.join(_ANDROID_NOTICES)})\.?|POLL:\n.*|(?:live )?location: http.*"
+    r"|\w+ ?: https://maps\.google\.com/\?q=[-\d.,]+",
     re.DOTALL,
 )
 _ATTACHMENT = re.compile(
-    r"\u200e?(?:[A-Z]{3}-\d{8}-WA\d+\S* \([^()\n]+\)|.+ \(file attached\)|<Media omitted>)(?:\n|$)"
+    r"\u200e?(?:(?:[A-Z]{3}-\d{8}-WA\d+\S*|.+\.vcf) \([^()\n]+\)|.+ \(file attached\)"
+    r"|<Media omitted>)(?:\n|$)"
 )
 # On an iPhone, a caption or a document's name stands before the attachment.
 _AFTER_A_CAPTION = re.compile(r" \u200e(?:<[^<>:\n]+: [^<>\n]+>|\w+ omitted)$")
