@@ -52,5 +52,7 @@ def _differences(found: Evaluation, other: Against) -> Iterator[tuple[str, str, 
             margin = other.margins[metric.key]
             better = found.version if (gap < 0) == metric.is_cost else other.version
             verdict = f"version {better} is better" if abs(gap) > margin else "within noise"
+            # Whichever masks or drops more of the text would win.
+            verdict = verdict if other.same_cleaning else "not comparable"
             figure = f"{'+' * (gap > 0)}{metric.form.format(gap)} ± {metric.form.format(margin)}"
             yield f"Difference in {metric.name}", figure, verdict
