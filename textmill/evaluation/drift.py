@@ -7,11 +7,13 @@ import numpy as np
 from pydantic import BaseModel
 
 from textmill.corpus.keys import digest
+from textmill.corpus.reading import EMPTY_FILE
 from textmill.evaluation.ledger import Ledger
 from textmill.schemas.corpus import Corpus
 from textmill.text.redaction import redact_name
 from textmill.workspace.ledger_files import read_profile
 
+_FILE = "profile.json"
 _SMALLEST_SHARE = 0.5  # of the served model's training text
 _MOSTLY_EMPTY, _RISE_IN_EMPTY = 0.5, 0.25
 _MANY_COPIES, _RISE_IN_COPIES = 100, 0.1
@@ -30,17 +32,17 @@ class Profile(BaseModel):
     def load(cls, folder: Path) -> "Profile | None":
         """None if it is missing or damaged."""
         try:
-            return cls.model_validate(read_profile(folder / "profile.json"))
+            return cls.model_validate(read_profile(folder / _FILE))
         except (FileNotFoundError, ValueError):
             return None
 
     def save(self, folder: Path) -> None:
-        (folder / "profile.json").write_text(self.model_dump_json(), encoding="utf-8")
+        (folder / _FILE).write_text(self.model_dump_json(), encoding="utf-8")
 
 
 def _empty_share(corpus: Corpus) -> float:
     rows = sum(corpus.records.values()) + sum(corpus.skipped.values())
-    return sum(corpus.skipped.get(reason, 0) for reason in ("empty", "empty file")) / rows
+    return sum(corpus.skipped.get(reason, 0) for reason in ("empty", EMPTY_FILE)) / rows
 
 
 def drifts(today: Corpus, now: Profile, served: Corpus, then: Profile) -> Iterator[str]:
