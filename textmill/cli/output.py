@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import signal
 import sys
 import tempfile
@@ -16,9 +17,12 @@ from rich.console import Console
 from rich.table import Table
 
 from textmill.schemas.errors import TextmillError
-from textmill.text.display import CONTROLS, visible
+from textmill.text.display import visible
 
 _INTERRUPTED = 128 + signal.SIGINT
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+# JSON allows these as they are, but a terminal obeys them or a reader ends the line there.
+_RISKY_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 # Users' text passes through these, so neither reads markup or emoji codes in it.
 results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -33,8 +37,12 @@ def tell(text: str = "", style: str | None = None) -> None:
     messages.print(visible(text), style=style)
 
 
+def as_json_line(value: Mapping[str, Any]) -> str:
+    return _RISKY_IN_JSON.sub(lambda match: json.dumps(match[0])[1:-1], _encode(value))
+
+
 def show_json(result: Mapping[str, Any]) -> None:
-    print(CONTROLS.sub(lambda m: json.dumps(m[0])[1:-1], json.dumps(result, ensure_ascii=False)))
+    print(as_json_line(result))
 
 
 def show_table(rows: Iterable[Iterable[object]], *headings: str) -> None:

@@ -1,7 +1,6 @@
 """Writes rows as JSON Lines, CSV or Parquet. The file appears whole or not at all."""
 
 import csv
-import json
 import os
 import re
 import shutil
@@ -11,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from textmill.cli.output import as_json_line
 from textmill.corpus.listing import identity
 from textmill.corpus.source import Source
 from textmill.runtime.answers import Row
@@ -24,8 +24,6 @@ Columns = dict[str, Any]  # as `Question.columns` gives them
 # Spreadsheets skip leading blanks, and East Asian ones take the full-width signs too.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff]*[-+=@－＋＝＠]")
 _NUMBER = re.compile(r"[-+][0-9]+(\.[0-9]+)?")
-# JSON allows these as they are, but a terminal obeys them or a reader ends the line there.
-_RISKY_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def as_cell(text: str) -> str:
@@ -42,11 +40,8 @@ def _as_csv(value: Any) -> Any:
 
 
 def _write_json_lines(path: Path, columns: Columns, chunks: Chunks) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False).encode
     with path.open("w", encoding="utf-8") as file:
-        for rows in chunks:
-            lines = "".join(f"{encode(row)}\n" for row in rows)
-            file.write(_RISKY_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", lines))
+        file.writelines(f"{as_json_line(row)}\n" for rows in chunks for row in rows)
 
 
 def _write_csv(path: Path, columns: Columns, chunks: Chunks) -> None:
