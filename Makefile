@@ -2,20 +2,17 @@ PYTHON ?= python3.11
 BIN := .venv/bin
 BENCH_VENV ?= .bench-venv
 
-.PHONY: demo test test-runs test-slow lint setup docs lock bench
+.PHONY: demo test test-slow lint setup docs lock bench
 
 demo: setup
 	$(BIN)/textmill demo
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadgroup -m "not runs and not slow"
-
-# Together, since they share their trained models.
-test-runs: lint
 	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
 
-test-slow: setup
-	$(BIN)/pytest -n 2 --dist loadgroup -m slow
+# With the quick ones, since they share their trained models.
+test-slow: lint $(BIN)/prism
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: setup node_modules/.installed
 	$(BIN)/ruff check .
@@ -44,6 +41,11 @@ $(BIN)/uv:
 .venv/.installed: requirements.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps -r requirements.lock -e .
 	touch $@
+
+# Beam's own portable runner, of the locked release. Unoptimised, it builds sooner.
+$(BIN)/prism: requirements.lock | $(BIN)/uv
+	GOBIN=$(abspath $(BIN)) go install -gcflags="all=-N -l" \
+		github.com/apache/beam/sdks/v2/go/cmd/prism@v$(shell sed -n 's/^apache-beam.*==\([0-9.]*\).*/\1/p' $<)
 
 node_modules/.installed: package.json textmill/runtime/portable/package.json
 	npm install --silent --ignore-scripts --no-package-lock --no-audit --no-fund

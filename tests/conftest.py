@@ -41,7 +41,7 @@ class Trained(NamedTuple):
         return Path(corpus), shutil.copytree(self.workspace, folder / "workspace")
 
 
-def _train_once(tmp_path_factory, name, write_corpus, *options):
+def _train_once(tmp_path_factory, name, write_corpus, *options, command=textmill):
     """Once for all of xdist's workers, whose folders share a parent."""
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / f"trained-{name}"
@@ -51,7 +51,7 @@ def _train_once(tmp_path_factory, name, write_corpus, *options):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not result.exists():
             write_corpus(corpus)
-            done = textmill("run", corpus, *options, "--workspace", workspace, "--json")
+            done = command("run", corpus, *options, "--workspace", workspace, "--json")
             result.write_text(json.dumps([json.loads(done.stdout), done.stderr]))
     return Trained(corpus, workspace, *json.loads(result.read_text()))
 

@@ -1,17 +1,18 @@
 """Prism, Beam's own portable runner, with textmill's pool of workers behind it."""
 
-import shutil
 import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import grpc
 import pytest
 from apache_beam.portability.api import beam_job_api_pb2 as api
 from apache_beam.portability.api import beam_job_api_pb2_grpc
 
-needs_prism = pytest.mark.skipif(not shutil.which("prism"), reason="no `prism` on the PATH")
+PRISM = Path(sys.executable).with_name("prism")
+needs_prism = pytest.mark.skipif(not PRISM.exists(), reason="`make test-slow` builds Prism")
 
 
 class Prism:
@@ -31,7 +32,7 @@ def running(folder):
     """The workers' current folder is not the run's, as on another machine."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    serve = ["prism", "--serve_http=false", f"--job_port={port}", "--log_level=warn"]
+    serve = [PRISM, "--serve_http=false", f"--job_port={port}", "--log_level=warn"]
     start_pool = [sys.executable, "-P", "-m", "textmill.pipeline.worker_pool", "0"]
     with (
         subprocess.Popen(serve, cwd=folder) as server,

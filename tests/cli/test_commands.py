@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from tests import corpora
-from tests.command import textmill, textmill_json
+from tests import command, corpora
+from tests.in_process import textmill, textmill_json
 from textmill.corpus.demo import language_reference
 from textmill.text.display import visible
 
@@ -16,15 +16,15 @@ from textmill.text.display import visible
     "arguments", [["--help"], ["run", "--help"], ["recipes"], ["inspect", __file__]]
 )
 def test_commands_without_a_model_load_no_tensorflow(arguments):
-    command = [sys.executable, "-X", "importtime", "-m", "textmill", *arguments]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    timed = [sys.executable, "-X", "importtime", "-m", "textmill", *arguments]
+    imports = subprocess.run(timed, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"tensorflow", "tfx", "apache_beam"}
 
 
 def test_generate(writer):
-    done = textmill(
+    done = command.textmill(
         "generate", "A sailor", "--words=4", "--samples=2", "--workspace", writer.workspace
     )
     assert [len(line.split()) for line in done.stdout.splitlines()] == [6, 6]

@@ -53,7 +53,7 @@ def test_evaluate_agrees_with_classify(critic, tmp_path):
     assert [found["against"][key] for key in ("version", "difference", "margin")] == [1, 0, 0]
 
 
-@pytest.mark.runs
+@pytest.mark.slow
 def test_evaluate_tells_two_versions_apart(writer, tmp_path):
     corpus, workspace = writer.copy_to(tmp_path)
     worse = {"training.max_steps": 40, "completion.mixture": False}

@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 
 from tests import corpora
-from tests.command import textmill_json
+from tests.in_process import textmill_json
 from textmill.corpus.packs import read_packs
 from textmill.models.dataset import Dataset
 from textmill.runtime.model import load

@@ -8,8 +8,8 @@ import pytest
 import tensorflow as tf
 
 from tests import corpora
-from tests.command import textmill_json
 from tests.export.exports import mixed_texts, write
+from tests.in_process import textmill_json
 from tests.tasks.next_word import mixing
 from textmill.models.export import as_module
 from textmill.runtime.portable import textmill_lite

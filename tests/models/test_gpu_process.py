@@ -9,6 +9,7 @@ from unittest import mock
 
 import pytest
 
+from tests import in_process
 from textmill.workarounds import gpu_memory
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"
@@ -53,7 +54,7 @@ if __name__ == "__main__":
 """
 
 
-@pytest.mark.runs
+@pytest.mark.slow
 def test_training_alone_gets_the_gpu_and_is_heard_from(tmp_path):
     (tmp_path / "run.py").write_text(RUN)
     command, variables = [sys.executable, tmp_path / "run.py"], os.environ | {VISIBLE: "5,3"}
@@ -76,3 +77,13 @@ def test_the_command_hides_gpus_from_all_but_the_worker_of_a_run(monkeypatch):
     with pytest.raises(SystemExit):
         cli.main()
     assert (os.environ[VISIBLE], gpu_memory.environment_with_gpus()[VISIBLE]) == ("-1", "2")
+
+
+@pytest.mark.slow
+def test_the_trainer_hands_its_work_to_that_process(critic, tmp_path, monkeypatch):
+    monkeypatch.setattr("textmill.components.trainer.hidden_gpus", lambda settings: 1)
+    monkeypatch.setattr("textmill.components.trainer.fit", None)  # in this process alone
+    heard = []
+    summary = in_process.run(critic.corpus, tmp_path, task="classify", on_event=heard.append)
+    assert summary.metrics == critic.summary["metrics"]
+    assert any(event.kind == "note" and event.text.startswith("Training") for event in heard)

@@ -3,9 +3,9 @@ import os
 import pytest
 
 import textmill as api
-from tests import corpora
-from tests.command import textmill, textmill_json
+from tests import command, corpora
 from tests.corpus.tfds_sample import CLASSES, build_tfds_sample
+from tests.in_process import textmill
 
 
 def test_the_summary(critic):
@@ -38,7 +38,7 @@ def test_a_small_corpus_is_cross_validated_and_trained_on_whole(critic):
 def test_a_tfds_data_set_goes_through_with_its_own_splits_and_classes(tmp_path):
     rows = [(text, int(label == "good")) for text, label in corpora.reviews(700)]
     name = build_tfds_sample(tmp_path / "data", {"train": rows[:600], "test": rows[600:]})
-    summary = textmill_json(
+    summary = command.textmill_json(
         *("run", name, "--task=classify", "--set=model.network=lstm"),
         cwd=tmp_path,
         env=os.environ | {"TFDS_DATA_DIR": str(tmp_path / "data")},

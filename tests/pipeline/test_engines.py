@@ -99,7 +99,7 @@ def test_a_beam_arg_overrides_a_setting_or_stands_for_one(offline):
 @pytest.mark.parametrize(
     ("settings", "arguments", "reason"),
     [
-        ({"engine": "flink"}, [], "needs beam.flink_master.*; beam.worker_pool or beam.image"),
+        ({"engine": "flink"}, [], "needs beam.flink_master.*; beam.worker_pool.*, to bring"),
         (DATAFLOW | {"project": "12345"}, [], "Beam refused.*12345"),
         (DATAFLOW, ["--temp_location=/scratch"], "needs a gs:// --temp_location"),
         (DATAFLOW, ["--temp_location=gs://Capitals/beam"], "Beam refused.*Capitals"),
@@ -165,6 +165,7 @@ def test_beams_workers_are_served_on_loopback_and_end_with_a_killed_run(busy):
     run, family = busy
     ports = [one.laddr for one in family[0].net_connections() if one.status == "LISTEN"]
     assert ports
+    assert {one.environ()["CUDA_VISIBLE_DEVICES"] for one in _beam_workers(run)} == {"-1"}
     assert all(ip_address(port.ip.removeprefix("::ffff:")).is_loopback for port in ports)
     run.kill()
     until(lambda: not any(map(_alive, family)), seconds=5)
@@ -184,7 +185,7 @@ import json, os, pathlib, sys
 import apache_beam as beam
 
 def describe(number, folder):
-    facts = [os.getpid(), os.getppid(), "tfx" in sys.modules]
+    facts = [os.getpid(), os.getppid(), "tfx" in sys.modules, os.environ["CUDA_VISIBLE_DEVICES"]]
     pathlib.Path(folder, f"{number}.json").write_text(json.dumps(facts))
 
 with beam.Pipeline(argv=sys.argv[2:]) as pipeline:
@@ -210,5 +211,5 @@ def test_a_flink_job_runs_in_the_pools_processes(tmp_path):
         finally:
             pool.terminate()
     seen = {tuple(json.loads(file.read_text())) for file in tmp_path.glob("*.json")}
-    assert [rest for _, *rest in seen] == [[pool.pid, True]] * 2
+    assert [rest for _, *rest in seen] == [[pool.pid, True, "-1"]] * 2
     assert not any(psutil.pid_exists(pid) for pid, *_ in seen)

@@ -7,7 +7,7 @@ import pytest
 from tests import faults
 
 
-@pytest.mark.runs
+@pytest.mark.slow
 def test_a_push_that_is_killed_is_never_seen(writer, tmp_path):
     corpus, workspace = writer.copy_to(tmp_path)
     faults.add_text(corpus, 0)

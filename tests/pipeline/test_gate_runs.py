@@ -6,11 +6,12 @@ import pytest
 
 from benchmarks.night_kinds import log_lines
 from tests import corpora, in_process
-from tests.command import snapshot, textmill, textmill_json
+from tests.command import snapshot
 from tests.faults import add_text
+from tests.in_process import textmill, textmill_json
 
 
-@pytest.mark.runs
+@pytest.mark.slow
 def test_a_worse_candidate_is_rejected_and_not_trained_again(writer, tmp_path):
     corpus, workspace = writer.copy_to(tmp_path)
     before = snapshot(workspace / "serving")
@@ -46,7 +47,7 @@ def test_a_log_among_the_text_is_named(writer, tmp_path):
     assert "app.log" in summary.reason
 
 
-@pytest.mark.runs
+@pytest.mark.slow
 def test_a_warm_start_that_is_rejected_is_tried_again_from_scratch(writer, tmp_path, monkeypatch):
     corpus, workspace = writer.copy_to(tmp_path)
     add_text(corpus, 0)

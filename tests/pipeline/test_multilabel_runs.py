@@ -5,8 +5,8 @@ import pytest
 
 import textmill as api
 from tests import corpora, in_process
-from tests.command import textmill_json
 from tests.conftest import _train_once
+from tests.in_process import textmill_json
 from textmill.serving.rest import Servable
 
 pytestmark = pytest.mark.xdist_group("multilabel")
@@ -22,7 +22,13 @@ def write(path, rows):
 @pytest.fixture(scope="module")
 def tagger(tmp_path_factory):
     options = "--task=multilabel", "--set=data.folds=0"
-    return _train_once(tmp_path_factory, "tags.jsonl", lambda p: write(p, ROWS[:700]), *options)
+    return _train_once(
+        tmp_path_factory,
+        "tags.jsonl",
+        lambda p: write(p, ROWS[:700]),
+        *options,
+        command=in_process.textmill,
+    )
 
 
 @pytest.fixture
@@ -64,14 +70,14 @@ def test_evaluate_and_mislabels(tagger, tmp_path):
     assert (first.line, first.label, first.suggested) == (len(ROWS) + 1, "so-so", "bad, good")
 
 
-@pytest.mark.runs
+@pytest.mark.slow
 def test_added_rows_start_warm(night):
     summary = night(ROWS[:720])
     assert (summary.status, summary.version, summary.warm_start) == ("pushed", 2, True)
     assert "than version 1 in log loss" in summary.reason
 
 
-@pytest.mark.runs
+@pytest.mark.slow
 def test_a_label_that_is_added_to_old_records_is_pushed(night):
     summary = night([(t, [*c, "naval"] if "sailor" in t else c) for t, c in ROWS[:700]])
     assert (summary.status, summary.metrics["classes"]["naval"]["recall"]) == ("pushed", 1)

@@ -8,9 +8,10 @@ import sys
 import pytest
 
 import textmill as api
-from tests import corpora
-from tests.command import snapshot, textmill, textmill_json
+from tests import corpora, in_process
+from tests.command import snapshot
 from tests.faults import add_text
+from tests.in_process import textmill, textmill_json
 from textmill.corpus.listing import WORKSPACE_MARKER
 from textmill.schemas.events import StepStarted
 from textmill.workspace.housekeeping import KEPT_LOGS, KEPT_PIPELINES, make_room
@@ -113,6 +114,6 @@ def test_input_that_changes_as_the_run_starts_is_neither_cached_nor_remembered(w
     assert (workspace / "last-run.json").read_bytes() == remembered
     corpus.write_bytes(whole)
     (workspace / "last-run.json").write_text("damaged")
-    summary = api.run(corpus, workspace)
+    summary = in_process.run(corpus, workspace)
     assert (summary.status, summary.cached) == ("pushed", [])
     assert summary.records["train"] > writer.summary["records"]["train"]

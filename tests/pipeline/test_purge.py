@@ -9,7 +9,7 @@ import pytest
 
 import textmill as api
 from tests import corpora, in_process
-from tests.command import textmill_json
+from tests.in_process import textmill_json
 
 NAME = "Zebulon"
 

@@ -5,14 +5,14 @@ import random
 import pytest
 
 import textmill
-from tests import corpora
+from tests import corpora, in_process
 from tests.command import SHARED_DATA, needs_shared_data
 
 
 @needs_shared_data
 @pytest.mark.slow
 def test_the_ballad_is_learned_by_heart(tmp_path):
-    summary = textmill.run(SHARED_DATA / "lanigan", tmp_path, recipe="ballad")
+    summary = in_process.run(SHARED_DATA / "lanigan", tmp_path, recipe="ballad")
     # The notebook has 41,215 parameters. Our two further reserved tokens take 105 each.
     assert (summary.vocabulary_size, summary.parameters) == (262 + 3, 41_215 + 2 * 105)
     assert summary.metrics["tokens"] == 453

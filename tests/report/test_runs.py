@@ -20,7 +20,7 @@ from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
 
 
-@pytest.mark.runs
+@pytest.mark.slow
 def test_a_rejected_run_on_cached_data_has_a_whole_report(planted_words):
     run, place = planted_words, ["--workspace", planted_words.workspace]
     settings = ["--set=text.min_count=1", "--set=gate.max_copying=0.05"]

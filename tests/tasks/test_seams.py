@@ -23,7 +23,7 @@ STARS = {"bad": "1", "so-so": "2", "good": "3"}
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.runs
+@pytest.mark.slow
 def test_a_toy_task_and_tokenizer_go_through_the_real_pipeline(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(REGISTRATION)
     place = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": f"{tmp_path}{os.pathsep}{ROOT}"}}

@@ -113,3 +113,29 @@ def test_a_job_ends_with_its_killed_worker(runner, code, tmp_path):
             assert job.returncode == code
         finally:
             job.kill()
+
+
+OVERHEAD = """
+import inspect, sys
+from unittest import mock
+import apache_beam as beam
+from textmill.workarounds.beam_overhead import avoid_repeated_work
+
+if sys.argv[1] == "mended":
+    avoid_repeated_work()
+with mock.patch.object(inspect, "signature", wraps=inspect.signature) as counted:
+    with beam.Pipeline(argv=sys.argv[2:]) as pipeline:
+        numbers = pipeline | beam.Create([1, 2])
+        total = beam.pvalue.AsSingleton(numbers | beam.CombineGlobally(sum))
+        numbers | beam.Map(lambda n, total: print(n * total), total)
+print(counted.call_count)
+"""
+
+
+def test_beam_repeats_its_inspections_and_gives_the_same_without_them():
+    (*needed, before), (*mended, after) = (
+        subprocess.check_output([sys.executable, "-c", OVERHEAD, way, LOCAL_RUNNER]).split()
+        for way in ("needed", "mended")
+    )
+    assert sorted(needed) == sorted(mended) == [b"3", b"6"]
+    assert int(after) < int(before) / 2

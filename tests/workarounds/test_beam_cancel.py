@@ -89,3 +89,10 @@ def test_flink_is_asked_itself():
         options = f"--flink_master={flink.url.removeprefix('http://')}", "--job_name=nightly"
         assert interrupted(flink.cluster, *options) == "The Beam job was cancelled."
     assert flink.cancelled == ["/jobs/ours?mode=cancel"]
+
+
+def test_a_cluster_that_never_answers_holds_no_signal_up(monkeypatch):
+    monkeypatch.setattr("textmill.workarounds.beam_cancel._SENDING_SECONDS", 0.3)
+    cluster = Cluster()
+    cluster.run_pipeline = lambda *_: cluster.wait()
+    assert "has not answered" in interrupted(cluster)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from textmill.workarounds.slow_imports import _UNUSED_IN_TRAINING
+from textmill.workarounds.slow_imports import _OPTIONAL, _UNCALLED
 
 
 def python(program):
@@ -16,9 +16,9 @@ def test_hiding_imports_is_needed(monkeypatch):
     monkeypatch.delenv("TF_USE_LEGACY_KERAS", raising=False)  # Transform sets it on import
     done = python(
         "import sys, tensorflow; print('keras' in sys.modules); import tfx.components;"
-        f"print(*(name in sys.modules for name in {_UNUSED_IN_TRAINING}))"
+        f"print(*(name in sys.modules for name in {_OPTIONAL + _UNCALLED}))"
     )
-    assert done.stdout.split() == ["True"] * 4, done.stderr
+    assert done.stdout.split() == ["True"] * (1 + len(_OPTIONAL + _UNCALLED)), done.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the older TFDV in its lock")

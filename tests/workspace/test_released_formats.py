@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import textmill as api
-from tests.command import textmill, textmill_json
+from tests.in_process import textmill, textmill_json
 from tests.models import tiny
 from tests.workspace.formats import write
 from textmill.pipeline.config import load_settings
@@ -72,7 +72,7 @@ def test_a_model_without_the_signature_completes_with_its_suggestions(task, fold
 
 @each_format
 @each_task
-@pytest.mark.runs
+@pytest.mark.slow
 def test_the_next_night_is_gated_and_can_be_rolled_back(task, folder):
     workspace = folder / "textmill-workspace"
     write.write_corpus(task, folder, write.NIGHTS[-1] + 100)
@@ -88,7 +88,7 @@ def test_the_next_night_is_gated_and_can_be_rolled_back(task, folder):
 
 @each_format
 @pytest.mark.parametrize("task", ["classify"])
-@pytest.mark.runs
+@pytest.mark.slow
 def test_a_classifier_of_an_earlier_kind_is_followed_by_a_cold_start(task, folder):
     write.write_corpus(task, folder, write.NIGHTS[-1] + 100)
     job = json.loads((folder / "command.json").read_bytes())
@@ -99,7 +99,7 @@ def test_a_classifier_of_an_earlier_kind_is_followed_by_a_cold_start(task, folde
 
 @each_format
 @pytest.mark.parametrize("task", ["next-word"])
-@pytest.mark.runs
+@pytest.mark.slow
 def test_a_warm_start_goes_on_from_the_stored_weights(task, folder, monkeypatch):
     monkeypatch.chdir(folder)
     write.write_corpus(task, folder, write.NIGHTS[-1] + 100)

@@ -1,6 +1,5 @@
 """Gate: decides whether the candidate may replace the served model."""
 
-import tensorflow as tf
 from tfx.dsl.component.experimental.annotations import InputArtifact, OutputArtifact, Parameter
 from tfx.dsl.component.experimental.decorators import component
 from tfx.types import standard_artifacts
@@ -12,7 +11,7 @@ from textmill.components.served_model import read_baseline
 from textmill.corpus.packs import read_packs
 from textmill.evaluation.ledger import Ledger
 from textmill.evaluation.pairing import pair
-from textmill.evaluation.predictor import OutOfFold, Predictor
+from textmill.evaluation.predictor import Predictor
 from textmill.evaluation.rules import check_all, judge
 from textmill.report.data import report_only
 from textmill.report.word_map import word_map
@@ -22,7 +21,7 @@ from textmill.schemas.report import SampleOutputs
 from textmill.schemas.settings import Settings
 from textmill.schemas.summary import Comparison, Decision
 from textmill.storage.paths import to_path
-from textmill.tasks.candidate import as_predictor
+from textmill.tasks.candidate import load_predictor
 from textmill.tasks.exporting import check_export
 from textmill.tasks.task import load_task
 from textmill.text.redaction import may_hold_a_secret
@@ -46,7 +45,7 @@ def gate(
     against_trivial = Comparison.model_validate(overall.metrics[AGAINST_TRIVIAL])
     for one in (overall, *slices):
         del one.metrics[AGAINST_TRIVIAL]
-    candidate = as_predictor(_load(model), task, to_path(model.uri))
+    candidate = load_predictor(path_utils.serving_model_dir(model.uri), task)
     decision = judge(chosen, against_trivial)
     if decision.passed and baseline.compare:
         decision = _against_served(chosen, against_trivial, candidate, examples, served)
@@ -81,10 +80,6 @@ def read_sample_outputs(blessing: standard_artifacts.ModelBlessing) -> SampleOut
     return SampleOutputs.model_validate_json(to_path(blessing.uri, _SAMPLE_OUTPUTS).read_bytes())
 
 
-def _load(model: standard_artifacts.Model) -> tf.Module:
-    return tf.saved_model.load(path_utils.serving_model_dir(model.uri))
-
-
 def _against_served(
     settings: Settings,
     trivial: Comparison,
@@ -93,15 +88,10 @@ def _against_served(
     served: standard_artifacts.Model,
 ) -> Decision:
     """TFMA keeps no record's own score, and cannot leave out what the served model has seen."""
-    task, folder, card = (
-        load_task(settings.task),
-        to_path(served.uri),
-        read_baseline(served.uri).served,
-    )
-    today, earlier = Ledger.load(to_path(examples.uri)), Ledger.load(folder)
+    task, card = load_task(settings.task), read_baseline(served.uri).served
+    today, earlier = (Ledger.load(to_path(artifact.uri)) for artifact in (examples, served))
     assert card and today and earlier
-    classes = card.training.records_by_class
-    rival = Predictor(_load(served), task.signature, classes, OutOfFold.load(folder))
+    rival = load_predictor(path_utils.serving_model_dir(served.uri), task, card.training)
     # Both models were fitted to their validation records in the same way, so neither is favoured.
     splits = SPLITS[1:] if trivial.records < _ENOUGH_RECORDS else SPLITS[2:]
     packs = (pack for split in splits for pack in read_packs(examples.uri, split))
@@ -112,12 +102,10 @@ def _against_served(
         )
     checks = []
     if paired := pair(packs, candidate, rival, earlier):
-        if objection := task.paired_objection(paired, candidate.classes, classes):
-            return Decision(passed=False, reason=objection, against_trivial=trivial)
-        paired, only_added = (
-            task.level(paired, candidate.classes, classes),
-            today.only_adds_to(earlier),
-        )
+        if objection := task.paired_objection(paired, candidate.classes, rival.classes):
+            return Decision(passed=False, reason=objection)
+        paired = task.level(paired, candidate.classes, rival.classes)
+        only_added = today.only_adds_to(earlier)
         checks = check_all(settings, paired, task.estimates, card.shortfall, only_added)
     new_files = today.new_sources(earlier, read_source_names(examples))
     return judge(settings, trivial, checks, card, new_files)

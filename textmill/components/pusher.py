@@ -17,7 +17,6 @@ from textmill.components.statistics_gen import profile_of, training_text
 from textmill.evaluation.ledger import Ledger
 from textmill.evaluation.predictor import OutOfFold
 from textmill.report.data import report_only, save_report_data
-from textmill.runtime.model import Model
 from textmill.schemas import events
 from textmill.schemas.card import Columns, ModelCard
 from textmill.schemas.errors import BusyError
@@ -28,7 +27,7 @@ from textmill.schemas.summary import Baseline, RunSummary
 from textmill.storage.paths import remove_tree, to_path, write_atomically
 from textmill.tasks.candidate import read_training
 from textmill.text.redaction import redact_name
-from textmill.workspace.damage import checksums
+from textmill.workspace.damage import checksums, verify
 from textmill.workspace.layout import Workspace
 from textmill.workspace.ledger_files import copy_encodings
 from textmill.workspace.versions import Versions
@@ -93,7 +92,8 @@ def pusher(
             if out_of_fold := OutOfFold.load(to_path(model.uri)):
                 out_of_fold.without_text().save(home.ledger(card.version))
             copy_encodings(to_path(model.uri), home.ledger(card.version))
-            live = versions.push(candidate, card, check=Model)
+            # The gate has loaded and used these very bytes.
+            live = versions.push(candidate, card, check=verify)
             versions.prune(chosen.keep.versions)
         pushed_model.set_string_custom_property("pushed_destination", str(live))
         pushed_model.set_string_custom_property("pushed_version", str(card.version))
@@ -126,6 +126,8 @@ def _without_dropped_text(settings: Settings) -> Settings:
     paths = {
         key: [*map(redact_name, getattr(settings.data, key))] for key in ("validation", "test")
     }
-    data = settings.data.model_copy(update={"drop": [], "drop_patterns": [], **paths})
+    data = settings.data.model_copy(
+        update={"drop": [], "drop_patterns": [], "authors": [], **paths}
+    )
     completion = CompletionSettings(mixture=settings.completion.mixture)
     return settings.model_copy(update={"data": data, "completion": completion})

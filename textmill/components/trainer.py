@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import tensorflow as tf
 from tfx.components import Trainer, Transform
 from tfx.components.trainer.fn_args_utils import FnArgs
 from tfx.proto import trainer_pb2
@@ -23,6 +22,7 @@ from textmill.models.fitting import fit
 from textmill.models.gpu_process import call_on_gpus, hidden_gpus
 from textmill.models.network import network_class
 from textmill.models.warm_start import WarmStart
+from textmill.runtime.loading import load_shared
 from textmill.schemas.card import EXPORT_PATH
 from textmill.schemas.errors import RejectedError
 from textmill.schemas.settings import Settings
@@ -89,7 +89,7 @@ def run_fn(arguments: FnArgs) -> None:
     if baseline.folds and (held_out := fitted.held_out):
         OutOfFold(held_out.keys, task.out_of_fold(data, held_out)).save(folder)
     if settings.export.wanted:
-        whole = export_files(task, tf.saved_model.load(arguments.serving_model_dir))
+        whole = export_files(task, load_shared(arguments.serving_model_dir, kind.libraries))
         pruned = partial(pruned_files, task, fitted, data)
         target = to_path(arguments.serving_model_dir, EXPORT_PATH)
         target.mkdir(parents=True, exist_ok=True)

@@ -108,13 +108,7 @@ def judge(
     """`served` is None where there is no comparison. `new_files` have most of the new records."""
 
     def decide(passed: bool, reason: str, shortfall: float = 0) -> Decision:
-        return Decision(
-            passed=passed,
-            reason=reason,
-            against_trivial=trivial,
-            checks=list(checks),
-            shortfall=shortfall,
-        )
+        return Decision(passed=passed, reason=reason, checks=list(checks), shortfall=shortfall)
 
     if not settings.gate.enabled:
         return decide(True, "The gate is off, so the candidate was compared with nothing.")

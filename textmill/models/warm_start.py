@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
-import tensorflow as tf
 
 from textmill.models.dataset import Block, Dataset
 from textmill.models.network import Network
+from textmill.runtime.loading import load_shared
 from textmill.schemas.card import Schedule, Training
 from textmill.text.marks import RESERVED
 
@@ -27,7 +27,7 @@ class WarmStart:
         cold_start_rejected: bool = False,
     ) -> None:
         self.served, self.cold_start_rejected = served, cold_start_rejected
-        self._model = tf.saved_model.load(path)
+        self._model = load_shared(path, served.libraries)
         self._tokens = self._model.tokens.numpy().tolist()
         self._trained_keys = trained_keys
 

@@ -2,9 +2,11 @@
 
 import logging
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
+from absl import logging as absl_logging
 from tfx.orchestration import metadata
 from tfx.orchestration.local.local_dag_runner import LocalDagRunner
 
@@ -17,7 +19,31 @@ from textmill.workspace.layout import Workspace
 from textmill.workspace.versions import Versions
 
 
+class _StepWatcher(logging.Handler):
+    """TFX's local runner has no callbacks, but it logs when each component starts and ends."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._started, self._cached = 0.0, False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        match record.msg, record.args:
+            case "Component %s is running.", (str(step),):
+                self._started, self._cached = time.monotonic(), True
+                events.emit(events.StepStarted(step=step))
+            case "Going to run a new execution: %s", _:
+                self._cached = False
+            case "Component %s is finished.", (str(step),):
+                seconds = time.monotonic() - self._started
+                events.emit(events.StepFinished(step=step, seconds=seconds, cached=self._cached))
+
+
+_WATCHER = _StepWatcher()
+
+
 def run_graph(order: Order) -> None:
+    absl_logging.set_verbosity(absl_logging.INFO)
+    absl_logging.get_absl_logger().addHandler(_WATCHER)
     home, store = Workspace(order.job.workspace), order.root / METADATA
     if store.exists() and not _is_sound(store):
         _discard_cache(order.root, f"{store} is damaged")

@@ -70,7 +70,8 @@ def _missing(options: dict[str, Any], job: Job) -> Iterator[str]:
         if options["flink_master"] == "[auto]" and not options["job_endpoint"]:
             yield "beam.flink_master, the cluster's REST address"
         if options["environment_type"] != "LOOPBACK" and not options["environment_config"]:
-            yield "beam.worker_pool or beam.image, to bring textmill to the workers"
+            ways = "beam.worker_pool" if local else "beam.worker_pool or beam.image"
+            yield f"{ways}, to bring textmill to the workers"
         # Beam's DockerEnvironmentFactory mounts no folder of the task manager's in them.
         elif options["environment_type"] == "DOCKER" and local:
             yield f"beam.worker_pool, since the containers of beam.image cannot see {local[0]}"

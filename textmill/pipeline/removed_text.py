@@ -32,7 +32,7 @@ def holders(home: Workspace, run_key: str | None) -> list[int]:
 
 def _removals(card: ModelCard) -> object:
     """The settings that take text out of a record that is still in the input."""
-    return card.cleaning.replace, card.cleaning.mask_secrets
+    return card.cleaning.replace, card.cleaning.mask_secrets, card.masks_otherwise
 
 
 def begin_purge(home: Workspace) -> None:

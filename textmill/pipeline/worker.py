@@ -20,39 +20,16 @@ from textmill.workarounds.beam_cancel import CANCEL_SECONDS, JOB_IS_OPEN, cancel
 from textmill.workarounds.slow_imports import import_tfx
 
 
-class _StepWatcher(logging.Handler):
-    """TFX's local runner has no callbacks, but it logs when each component starts and ends."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._started, self._cached = 0.0, False
-
-    def emit(self, record: logging.LogRecord) -> None:
-        match record.msg, record.args:
-            case "Component %s is running.", (str(step),):
-                self._started, self._cached = time.monotonic(), True
-                events.emit(events.StepStarted(step=step))
-            case "Going to run a new execution: %s", _:
-                self._cached = False
-            case "Component %s is finished.", (str(step),):
-                seconds = time.monotonic() - self._started
-                events.emit(events.StepFinished(step=step, seconds=seconds, cached=self._cached))
-
-
 def _run(order: Future[Order]) -> None:
     started = time.monotonic()
     events.emit(events.StepStarted(step="start"))
     import_tfx()
-    from absl import logging as absl_logging
-
     from textmill.models.device import training_policy
     from textmill.models.gpu_process import reserve_gpus
     from textmill.pipeline.attempts import run_graph
 
     reserve_gpus()
     training_policy(order.result().job.settings)  # tells of a missing GPU before the data steps
-    absl_logging.set_verbosity(absl_logging.INFO)
-    absl_logging.get_absl_logger().addHandler(_StepWatcher())
     events.emit(events.StepFinished(step="start", seconds=time.monotonic() - started))
     with cancelling_jobs():
         run_graph(order.result())

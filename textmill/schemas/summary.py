@@ -64,7 +64,6 @@ class Decision(BaseModel):
     reason: str
     metrics: dict[str, Any] = {}
     slices: list[Slice] = []
-    against_trivial: Comparison | None = None
     checks: list[Check] = []
     """Those over all the records, and the slices that failed."""
     shortfall: float = 0

@@ -1,10 +1,11 @@
 """What the Trainer leaves beside its SavedModel, for the steps that score it."""
 
 from pathlib import Path
-from typing import Any
 
 from textmill.evaluation.predictor import OutOfFold, Predictor
+from textmill.runtime.loading import load_shared
 from textmill.schemas.card import Training
+from textmill.storage.paths import to_path
 from textmill.tasks.task import Task
 
 _TRAINING = "training.json"
@@ -18,6 +19,9 @@ def read_training(folder: Path) -> Training:
     return Training.model_validate_json((folder / _TRAINING).read_bytes())
 
 
-def as_predictor(model: Any, task: Task, folder: Path) -> Predictor:
-    classes = read_training(folder).records_by_class
-    return Predictor(model, task.signature, classes, OutOfFold.load(folder))
+def load_predictor(path: str, task: Task, training: Training | None = None) -> Predictor:
+    """Of the SavedModel in a step's artifact. A served model's `training` is on its card."""
+    folder = to_path(path).parent
+    training = training or read_training(folder)
+    model = load_shared(path, training.libraries)
+    return Predictor(model, task.signature, training.records_by_class, OutOfFold.load(folder))

@@ -10,12 +10,10 @@ import numpy as np
 import tensorflow_model_analysis as tfma
 from tensorflow_model_analysis.extractors.extractor import Extractor
 from tensorflow_model_analysis.extractors.slice_key_extractor import SliceKeyExtractor
-from tensorflow_model_analysis.utils.model_util import DoFnWithModels
 
 from textmill.evaluation.predictor import take
 from textmill.schemas import features
-from textmill.storage.paths import to_path
-from textmill.tasks.candidate import as_predictor
+from textmill.tasks.candidate import load_predictor
 from textmill.tasks.task import load_task
 
 _SHARED = (features.SOURCE, features.LENGTH, features.LABEL)
@@ -25,24 +23,21 @@ def custom_extractors(
     eval_shared_model: tfma.EvalSharedModel, eval_config: tfma.EvalConfig, **_: Any
 ) -> list[Extractor]:
     task = json.loads(eval_config.metrics_specs[0].metrics[0].config)["task"]
-    predicting = _Predict(eval_shared_model, task)
+    predicting = _Predict(eval_shared_model.model_path, task)
     return [
         Extractor("PredictPacks", beam.ParDo(predicting)),
         SliceKeyExtractor(eval_config=eval_config, materialize=False),
     ]
 
 
-class _Predict(DoFnWithModels):
+class _Predict(beam.DoFn):
     """Records that agree in source, length and label go on together, since they share slices."""
 
-    def __init__(self, model: tfma.EvalSharedModel, task: str) -> None:
-        super().__init__({task: model.model_loader})
-        self._task, self._path = task, model.model_path
+    def __init__(self, path: str, task: str) -> None:
+        self._path, self._task = path, task
 
     def setup(self) -> None:
-        super().setup()
-        model, folder = self._loaded_models[self._task], to_path(self._path).parent
-        self._predictor = as_predictor(model, load_task(self._task), folder)
+        self._predictor = load_predictor(self._path, load_task(self._task))
 
     def process(self, extracts: tfma.Extracts) -> Iterator[tfma.Extracts]:
         packs, names = (

@@ -5,13 +5,14 @@
 
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 from unittest import mock
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
-_RETRY_SECONDS = 0.1
+_RETRY_SECONDS, _SENDING_SECONDS = 0.1, 15
 
 CANCEL_SECONDS = 25  # Kubernetes kills a pod 30 seconds after its SIGTERM
 JOB_IS_OPEN = threading.Event()
@@ -34,6 +35,11 @@ def cancelling_jobs() -> AbstractContextManager:
             try:
                 return run_and_wait(pipeline, *failure)
             except KeyboardInterrupt as interruption:
+                if not hasattr(pipeline, "result"):
+                    interruption.add_note(
+                        "The cluster has not answered. If the Beam job starts, cancel it there."
+                    )
+                    raise
                 try:
                     cancel()
                     interruption.add_note("The Beam job was cancelled.")
@@ -49,17 +55,19 @@ def cancelling_jobs() -> AbstractContextManager:
 
 @contextmanager
 def _interruptible_once_sent(pipeline: Any) -> Iterator[None]:
-    """A job that is on its way has no id to cancel it by, so a signal waits for that."""
+    """A job that is on its way has no id to cancel it by, so a signal waits a while."""
 
     def interrupt(number: int, _: Any) -> None:
-        if not hasattr(pipeline, "result"):
+        nonlocal deadline
+        deadline = deadline or time.monotonic() + _SENDING_SECONDS
+        if not hasattr(pipeline, "result") and time.monotonic() < deadline:
             threading.Timer(_RETRY_SECONDS, signal.pthread_kill, [main, number]).start()
             return
         for each in _SIGNALS:  # systemd signals every process, so a second may follow
             signal.signal(each, signal.SIG_IGN)
         raise KeyboardInterrupt
 
-    main = threading.main_thread().ident
+    main, deadline = threading.main_thread().ident, 0.0
     heard = _SIGNALS if threading.get_ident() == main else ()
     usual = {number: signal.signal(number, interrupt) for number in heard}
     JOB_IS_OPEN.set()

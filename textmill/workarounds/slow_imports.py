@@ -1,4 +1,4 @@
-"""TensorFlow and TFX import optional libraries that textmill never has them use.
+"""TensorFlow and TFX import libraries that textmill never has them use.
 
 Hiding those, and collecting garbage seldom, halves the time that a command takes to start.
 """
@@ -9,33 +9,46 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_UNUSED_IN_TRAINING = ("matplotlib", "scipy.signal", "sklearn")
+from textmill.workarounds.beam_overhead import avoid_repeated_work
+
+_OPTIONAL = (
+    *("matplotlib", "scipy.ndimage", "scipy.signal", "sklearn", "tensorflow_text"),
+    *("apache_beam.io.gcp.bigquery", "pymongo", "tfx.components.infra_validator"),
+)
+# TFMA insists on these, for its notebook widgets, ROUGE and confidence intervals.
+_UNCALLED = (
+    *("tensorflow_model_analysis.notebook.jupyter.renderer", "nltk", "rouge_score"),
+    "scipy.stats",
+)
 
 
 @contextmanager
-def _hiding(*names: str) -> Iterator[None]:
-    """Importing one of these raises ImportError, unless it is loaded already."""
-    hidden = [name for name in names if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+def _replacing(names: tuple[str, ...], stand_in: object) -> Iterator[None]:
+    """Unless they are loaded already. Importing what `None` stands in for raises ImportError."""
+    replaced = [name for name in names if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(replaced, stand_in))  # type: ignore[arg-type]
     try:
         yield
     finally:
-        for name in hidden:
+        for name in replaced:
             del sys.modules[name]
 
 
 def import_tensorflow() -> None:
     """For using a model, which takes no Keras. A later `import keras` finds it whole."""
     if "tensorflow" not in sys.modules:
-        with _hiding("keras.src.optimizers"):  # through which TensorFlow would load all of it
+        with _replacing(("keras.src.optimizers",), None):  # through which it would load all Keras
             importlib.import_module("tensorflow")
 
 
 def import_tfx() -> None:
-    """Only for a process of textmill's own, since Keras remembers what it missed."""
+    """Only for a process of textmill's own, since these libraries remember what they missed."""
+    from unittest.mock import MagicMock
+
     collect_seldom()
-    with _hiding(*_UNUSED_IN_TRAINING):
+    with _replacing(_OPTIONAL, None), _replacing(_UNCALLED, MagicMock()):
         importlib.import_module("tfx.components")
+    avoid_repeated_work()
     gc.freeze()
 
 
