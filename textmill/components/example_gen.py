@@ -8,6 +8,7 @@ import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 
 import apache_beam as beam
 import tensorflow as tf
@@ -22,10 +23,9 @@ from tfx.utils import io_utils
 
 from textmill.corpus.checks import check_corpus
 from textmill.corpus.discovery import find_sources
+from textmill.corpus.entry_cache import Part, parts_of, read_part
 from textmill.corpus.packs import to_examples
-from textmill.corpus.parts import split_source
-from textmill.corpus.source import Source
-from textmill.corpus.splitting import Entry, Splitter, count_labels, read_entries
+from textmill.corpus.splitting import Entry, Splitter, count_labels
 from textmill.corpus.word_lists import fingerprint_with_lists
 from textmill.evaluation.ledger import Ledger
 from textmill.schemas.corpus import Corpus
@@ -35,6 +35,7 @@ from textmill.schemas.records import SPLITS
 from textmill.schemas.settings import Settings
 from textmill.storage.paths import to_path
 from textmill.text.masking import count_secrets
+from textmill.workspace.layout import Workspace
 
 _BUCKET_BYTES = 8_000_000  # of input; a worker holds one bucket in memory
 _ENTRIES_AT_ONCE = 20_000
@@ -56,14 +57,17 @@ def example_gen(
     sources = find_sources(json.loads(inputs), chosen, workspace)
     corpus = Corpus(fingerprint=expected or fingerprint_with_lists(sources, chosen))
     buckets = 1 + sum(source.size for source in sources) // _BUCKET_BYTES
+    cache = Path(str(Workspace(workspace).entry_cache)).absolute()  # a bucket has none
+    reading = beam.FlatMap(_read, chosen, buckets, cache).with_outputs(
+        _TALLIES, _LABELS, main="entries"
+    )
     with beam_pipeline as pipeline:
         read = (
             pipeline
             | beam.Create(sources, reshuffle=False)
-            | "Parts" >> beam.FlatMap(split_source, chosen)
+            | "Parts" >> beam.FlatMap(parts_of, chosen)
             | beam.Reshuffle()
-            | "Read"
-            >> beam.FlatMap(_read, chosen, buckets).with_outputs(_TALLIES, _LABELS, main="entries")
+            | "Read" >> reading
         )
         splitter, labels = Splitter.of(sources, chosen), beam.pvalue.AsList(read[_LABELS])
         # Every near-copy of a record meets the others in one bucket.
@@ -103,10 +107,10 @@ def read_source_names(examples: standard_artifacts.Examples) -> list[str]:
     return json.loads(to_path(examples.uri, _SOURCES).read_bytes())
 
 
-def _read(part: Source, settings: Settings, buckets: int) -> Iterator:
+def _read(part: Part, settings: Settings, buckets: int, cache: Path) -> Iterator:
     """Entries travel in pickled lists, because Beam's cost is for each element."""
     skipped: Counter[str] = Counter()
-    entries = read_entries(part, settings, skipped)
+    entries = read_part(part, settings, skipped, cache)
     try:
         while some := list(islice(entries, _ENTRIES_AT_ONCE)):
             if labels := count_labels(some):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from textmill.corpus import in_memory
 from textmill.corpus.discovery import find_sources
+from textmill.corpus.entry_cache import write_cache
 from textmill.corpus.word_lists import fingerprint_with_lists
 from textmill.pipeline.config import load_places, load_settings
 from textmill.pipeline.ending import conclude
@@ -120,10 +121,12 @@ def _run(
                 record_end(home, known.status, known.reason, key)
                 return known
     with ExitStack() as lock, started_worker() as worker:  # the worker ends before the lock
-        check_input(sources, job.settings)
+        read = check_input(sources, job.settings, home.entry_cache)
         home.create()
         lock.enter_context(locked(home))
         lock.enter_context(in_memory.staged(job.workspace, table))
+        write_cache(home.entry_cache, read)
+        read.clear()
         record_start(home)
         record_input(home, job, from_files=table is None)
         if job.purge:

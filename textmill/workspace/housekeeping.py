@@ -61,5 +61,6 @@ def clear_traces(workspace: Workspace) -> None:
         *_all_but_newest(workspace.reports, rf"\.?{REPORT_NAME}(\.draft)?", 0),
         *workspace.path.glob(".*.draft"),
         workspace.last_run,
+        workspace.entry_cache,
     ]:
         file.unlink(missing_ok=True)

@@ -35,6 +35,7 @@ class Workspace:
         self.serving = self.path / "serving"
         self.ledgers = self.path / "ledgers"
         self.pipelines = self.path / "pipelines"
+        self.entry_cache = self.path / "entries.sqlite"
         self.beam = self.path / "beam"  # Dataflow's temporary files
         self.checkpoints = self.path / "checkpoints"
         self.logs = self.path / "logs"
