@@ -11,6 +11,7 @@ from benchmarks.bench import ROOT, Bench, FailedError
 from benchmarks.measurements import MEASUREMENTS
 from benchmarks.targets import ROWS
 
+_CLOSE, _TURNS = 0.2, 3
 _GROUPS = {
     group: {name for row in ROWS if row.group == group for name in (row.ours, row.theirs)}
     for group in dict.fromkeys(row.group for row in ROWS)
@@ -20,7 +21,9 @@ _GROUPS = {
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", help="rows or single measurements; all but `gpu` by default")
+    add(
+        "names", nargs="*", help="rows or single measurements; all but `gpu` and `large` by default"
+    )
     add("--data", default="", help=f"a folder with {', '.join(corpora.LAYOUT)}")
     add("--peers", type=Path, default=ROOT / ".bench-venv", help="the peers' virtual environment")
     add("--results", type=Path, default=ROOT / "benchmarks" / "results", help="where to save")
@@ -28,7 +31,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--table", action="store_true", help="print what is saved, and measure nothing")
     add("--resume", action="store_true", help="skip what is saved already")
     add("--sample-ptb", action="store_true", help="scale stock PyTorch's ptb time from a sample")
-    add("--tuned-epochs", type=float, help="give tuned PyTorch this schedule, instead of a search")
     add("--smoke", action="store_true", help="check the harness on cuts of the data, saved apart")
     return parser
 
@@ -39,7 +41,7 @@ def _listing(folder: Path) -> str:
     lines += [f"  {group:<20}{' '.join(sorted(names))}" for group, names in _GROUPS.items()]
     lines.append("Measurements")
     for name, measurement in MEASUREMENTS.items():
-        last = f" (saved: took {saved[name]['took']:.0f} s)" if name in saved else ""
+        last = f" (saved: took {saved[name][-1]['took']:.0f} s)" if name in saved else ""
         lines.append(f"  {name:<20}{measurement.about}{last}")
     return "\n".join(lines)
 
@@ -54,9 +56,18 @@ def _plan(names: list[str], folder: Path, resume: bool) -> list[str]:
     return [name for name in MEASUREMENTS if name in wanted]
 
 
+def _close_calls(plan: list[str], folder: Path) -> list[str]:
+    """Both sides of each row that one turn cannot decide."""
+    saved, close = results.load(folder), set()
+    for row in ROWS:
+        if (sides := {row.ours, row.theirs}) <= {*plan} & {*saved}:
+            ratio = row.outcomes(saved)[0].ratio
+            close |= sides if abs(ratio / row.target - 1) <= _CLOSE else set()
+    return [name for name in plan if name in close]
+
+
 def _take(bench: Bench, name: str) -> bool:
     print(f"{name:<20}", end="", file=sys.stderr, flush=True)
-    results.path(bench.results, name).unlink(missing_ok=True)  # a failure must not show old figures
     measurement, started = MEASUREMENTS[name], time.perf_counter()
     try:
         if missing := set(measurement.models) - set(results.load(bench.results)):
@@ -88,13 +99,17 @@ def main() -> None:
         results=folder,
         peers=given.peers.resolve(),
         sample_ptb=given.sample_ptb,
-        tuned_epochs=given.tuned_epochs,
         smoke=given.smoke,
     )
     if bench.smoke:
         corpora.write_cuts(bench.data, cuts := bench.fresh("cuts"))
         bench = replace(bench, data=cuts)
-    taken = [_take(bench, name) for name in _plan(given.names, folder, given.resume)]
+    plan = _plan(given.names, folder, given.resume)
+    for name in plan:
+        results.path(folder, name).unlink(missing_ok=True)  # a failure must not show old figures
+    taken = [_take(bench, name) for name in plan]
+    again = [] if bench.smoke else _close_calls(plan, folder)
+    taken += [_take(bench, name) for name in again * (_TURNS - 1)]
     print(tables.render(results.load(folder)))
     sys.exit(not all(taken))
 

@@ -13,6 +13,7 @@ from typing import Any
 from benchmarks.corpora import SPLITS
 
 Figures = dict[str, Any]
+Saved = dict[str, list[Figures]]  # each measurement's turns
 
 ROOT = Path(__file__).parents[1]
 PERPLEXITY = 110.5  # the race on ptb is to this
@@ -29,7 +30,6 @@ class Bench:
     peers: Path
     """The virtual environment that has PyTorch."""
     sample_ptb: bool
-    tuned_epochs: float | None
     smoke: bool
 
     def files(self, corpus: str) -> list[Path]:

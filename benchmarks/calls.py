@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import textmill
@@ -15,6 +16,7 @@ from benchmarks.client import served
 from benchmarks.corpora import lines
 from benchmarks.latency import request
 from benchmarks.timing import finish, seconds, typical_ms
+from textmill.runtime.portable import textmill_lite
 
 _ROWS, _CHARACTERS, _WORDS = 1_000, 10_000, 2_000
 
@@ -35,11 +37,29 @@ def measure(writer: Path, classifier: Path, folder: Path) -> Iterator[dict[str, 
 
     model = textmill.load(writer)
     yield _time("Python `suggest`", model.suggest, prefixes)
+    yield _time("Python `complete`", model.complete, prefixes)
     yield _time("Python `generate`", lambda words: model.generate("the", words=words), lengths)
     yield _time("Python `score`", model.score, rows)
-    yield _time("Python `classify`", textmill.load(classifier).classify, rows)
+    classify = textmill.load(classifier).classify
+    yield _time("Python `classify`", classify, rows)
+    yield _time("Python `classify`, explained", partial(classify, explain=True), prefixes)
+    yield _time(
+        "The signature `complete`",
+        lambda text: model.call("complete", text=[text], after=[""]),
+        prefixes,
+    )
+    with TemporaryDirectory() as exported:
+        textmill.export(exported, writer)
+        yield _time("The export's `complete`", textmill_lite.load(exported).complete, prefixes)
+        textmill.export(exported, classifier)
+        yield _time("The export's `classify`", textmill_lite.load(exported).classify, rows)
     with served(writer) as predict:
         yield _time("HTTP suggest", lambda text: predict("serving_default", [text]), prefixes)
+        yield _time(
+            "HTTP complete",
+            lambda text: predict("complete", [{"text": text, "after": ""}]),
+            prefixes,
+        )
         yield _time("HTTP generate", lambda n: predict("generate", [request(0, n)]), lengths)
         yield _time("HTTP score", partial(predict, "score"), rows)
     with served(classifier) as predict:

@@ -41,17 +41,35 @@ def _cases(bench: Bench, writer: Path, classifier: Path, out: Path) -> Iterator[
         return {"one line": [*arguments, tiny], _size(news): [*arguments, news]}
 
     yield "`--help`", {"": ["--help"]}
-    for name in ("recipes", "versions", "report"):
+    for name in ("recipes", "versions", "report", "status"):
         yield f"`{name}`", {"": [name, writes]}
     yield "`rollback`", {"": ["rollback", 1, f"--workspace={out / 'two-versions'}"]}
     yield "`inspect`", on_files("inspect")
     yield "`vectorize`", on_files("vectorize", "--mode=tfidf", f"--output={out / 'matrix.npz'}")
     suggest, generate = ["suggest", writes], ["generate", writes, line]
     yield "`suggest`", {"one line": [*suggest, line], "10,000 characters": [*suggest, long]}
+    complete = ["complete", writes]
+    yield "`complete`", {"one line": [*complete, line], "10,000 characters": [*complete, long]}
     yield "`generate`", {f"{n:,} words": [*generate, f"--words={n}"] for n in (10, 2_000)}
     yield "`neighbours`", {"": ["neighbours", "the", writes]}
     yield "`embeddings`", {"": ["embeddings", out / "projector", writes]}
     yield "`classify`", {"one line": ["classify", line, classifies]}
+    explain = ["classify", "--explain", classifies]
+    yield (
+        "`classify --explain`",
+        {"one line": [*explain, line], "10,000 characters": [*explain, long]},
+    )
+    yield (
+        "`export`",
+        {"next word": ["export", out / "a", writes], "imdb": ["export", out / "b", classifies]},
+    )
+    few, many = out / "few.csv", bench.files("imdb")[1]
+    corpora.write_rows(many, few, 100)
+    for name in ("evaluate", "mislabels"):
+        yield (
+            f"`{name}`",
+            {"100 reviews": [name, few, classifies], "imdb's test file": [name, many, classifies]},
+        )
     output = f"--output={out / 'rows.jsonl'}"
     yield "Batch `score`", on_files("score", writes, output)
     yield "Batch `classify`", on_files("classify", classifies, output, "--input")

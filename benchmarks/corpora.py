@@ -49,11 +49,32 @@ def write_csv(source: Path, target: Path) -> None:
                 shutil.copyfileobj(zipped, table)
 
 
-def write_copies(folder: Path, target: Path, copies: int) -> None:
+def write_rows(source: Path, target: Path, rows: int) -> None:
+    """The header, and so many rows from all over the table."""
+    with open_text(source) as whole, open_text(target, "w") as part:
+        header, *every = csv.reader(whole)
+        csv.writer(part).writerows([header, *every[:: max(1, len(every) // rows)]])
+
+
+def write_copies(folder: Path, target: Path, copies: int) -> int:
+    """Gives the number of words. A word of its own makes each copy's records distinct."""
+    words = 0
     for path in folder.iterdir():
-        for copy in range(copies):  # a word of its own makes each copy's records distinct
+        for copy in range(copies):
             text = "\n".join(f"{line} copy{copy}" for line in lines(path))
             (target / f"{copy}-{path.name}").write_text(text, encoding="utf-8")
+            words += len(text.split())
+    return words
+
+
+def write_nights(folder: Path, target: Path) -> None:
+    """`earlier` has the files but for the last 2% of their lines, and `new` has those."""
+    for path in folder.iterdir():
+        whole = list(lines(path))
+        cut = round(0.98 * len(whole))
+        for name, some in (("earlier", whole[:cut]), ("new", whole[cut:])):
+            (target / name).mkdir(exist_ok=True)
+            (target / name / f"{name}-{path.name}").write_text("\n".join(some), encoding="utf-8")
 
 
 def write_cuts(data: Path, target: Path) -> None:

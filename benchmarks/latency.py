@@ -11,7 +11,7 @@ from typing import Any
 
 import textmill
 from benchmarks.client import served
-from benchmarks.timing import GENERATED_WORDS, PREFIX, finish, seconds, typical_ms
+from benchmarks.timing import GENERATED_WORDS, finish, seconds, typical_ms
 from textmill.runtime.model import find_version
 from textmill.schemas.signatures import GENERATE_DEFAULTS
 
@@ -36,8 +36,7 @@ def _generation(generate: Callable[[int], str]) -> dict[str, float]:
 
 def api(workspace: Path) -> dict[str, float]:
     model = textmill.load(workspace)
-    figures = _generation(lambda seed: model.generate(_PROMPT, words=GENERATED_WORDS, seed=seed)[0])
-    return figures | {"suggest_ms": typical_ms(lambda: model.suggest(PREFIX))}
+    return _generation(lambda seed: model.generate(_PROMPT, words=GENERATED_WORDS, seed=seed)[0])
 
 
 def server(workspace: Path) -> dict[str, float]:

@@ -7,13 +7,14 @@ from functools import partial
 from typing import NamedTuple
 
 from benchmarks import commands, corpora
-from benchmarks.bench import PERPLEXITY, Bench, Figures
+from benchmarks.bench import Bench, Figures
 from textmill.runtime.model import find_version
 from textmill.schemas.card import ModelCard
 from textmill.schemas.signatures import GENERATE_DEFAULTS
 from textmill.workspace.formats import read_card
 
-WRITER, CLASSIFIER = "ptb-quick", "imdb"  # the runs whose models the later measurements use
+# The runs whose models the later measurements use.
+WRITER, COMPLETER, CLASSIFIER = "ptb-quick", "lyrics-steps", "imdb"
 _SAMPLE_SECONDS = 40
 _DEFAULTS = ("--unit=file", "--set=text.tokenizer=whitespace")
 _SMOKE = ("--set=training.max_steps=5", "--set=gate.enabled=false")
@@ -32,8 +33,13 @@ def _card(bench: Bench, name: str) -> ModelCard:
 
 
 def _run(bench: Bench, name: str, *arguments: object) -> Figures:
+    bench.fresh(name)
+    return _run_in(bench, name, *arguments)
+
+
+def _run_in(bench: Bench, name: str, *arguments: object) -> Figures:
     options = ["--set=training.device=cpu", *arguments, *(_SMOKE if bench.smoke else ())]
-    spent, output = bench.textmill("run", *options, "--workspace", bench.fresh(name), "--json")
+    spent, output = bench.textmill("run", *options, "--workspace", bench.workspace(name), "--json")
     training = _card(bench, name).training.model_dump(exclude={"history"})
     return json.loads(output) | {"wall": spent, "training": training}
 
@@ -66,13 +72,25 @@ def _imdb_steps(bench: Bench) -> Figures:
     return _run(bench, "imdb-steps", train, "--task=classify", "--set=training.max_steps=50")
 
 
+def _first_night(bench: Bench) -> Figures:
+    corpora.write_nights(bench.data / corpora.LYRICS, corpus := bench.fresh("nights"))
+    return _run(bench, "first-night", corpus / "earlier")
+
+
+def _next_night(bench: Bench) -> Figures:
+    workspace = bench.fresh("next-night")
+    shutil.copytree(bench.workspace("first-night"), workspace, dirs_exist_ok=True)
+    inputs = (bench.workspace("nights") / name for name in ("earlier", "new"))
+    return _run_in(bench, "next-night", *inputs)
+
+
 def _scaling(copies: int, bench: Bench) -> Figures:
     corpus, workspace = bench.fresh("copies"), bench.fresh("scaling")
-    corpora.write_copies(bench.data / corpora.LYRICS, corpus, copies)
+    words = corpora.write_copies(bench.data / corpora.LYRICS, corpus, copies)
     figures = bench.module("scaling", corpus, workspace)
     for folder in (corpus, workspace):
         shutil.rmtree(folder)
-    return figures
+    return figures | {"words": words}
 
 
 def _latency(way: str, bench: Bench) -> Figures:
@@ -80,12 +98,12 @@ def _latency(way: str, bench: Bench) -> Figures:
 
 
 def _calls(bench: Bench) -> Figures:
-    models = bench.workspace(WRITER), bench.workspace(CLASSIFIER)
+    models = bench.workspace(COMPLETER), bench.workspace(CLASSIFIER)
     return bench.module("calls", *models, bench.data / corpora.NEWS)
 
 
 def _commands(bench: Bench) -> Figures:
-    return commands.measure(bench, bench.workspace(WRITER), bench.workspace(CLASSIFIER))
+    return commands.measure(bench, bench.workspace(COMPLETER), bench.workspace(CLASSIFIER))
 
 
 def _stock_pytorch(corpus: str, bench: Bench) -> Figures:
@@ -98,17 +116,15 @@ def _cudnn_pytorch(bench: Bench) -> Figures:
     return bench.module("peers.stock_pytorch", *bench.files("ptb"), "--device=cuda", peers=True)
 
 
-def _tuned_pytorch(bench: Bench) -> Figures:
-    epochs = 1 if bench.smoke else bench.tuned_epochs
-    options = [f"--target={PERPLEXITY}", *([f"--epochs={epochs}"] if epochs else [])]
-    return bench.module("peers.tuned_pytorch", *bench.files("ptb"), *options, peers=True)
+def _recipe_pytorch(bench: Bench) -> Figures:
+    return bench.module("peers.recipe_pytorch", *bench.files("ptb"), peers=True)
 
 
-def _pytorch_generation(bench: Bench) -> Figures:
+def _generation(peer: str, bench: Bench) -> Figures:
     training = _card(bench, WRITER).training
     sampling = ("temperature", "top_k", "top_p")
     return bench.module(
-        "peers.pytorch_generation",
+        f"peers.{peer}_generation",
         *(f"--{name.replace('_', '-')}={GENERATE_DEFAULTS[name]}" for name in sampling),
         f"--words={training.vocabulary_size}",
         f"--embedding={training.architecture.embedding}",
@@ -134,7 +150,7 @@ def _naive_bayes(bench: Bench) -> Figures:
 
 MEASUREMENTS = {
     "ptb-quick": Measurement("The recipe on ptb", partial(_recipe, "ptb-quick")),
-    "tuned-ptb": Measurement("Tuned PyTorch on ptb", _tuned_pytorch),
+    "recipe-ptb": Measurement("The same recipe in PyTorch", _recipe_pytorch),
     "stock-ptb": Measurement("Stock PyTorch on ptb", partial(_stock_pytorch, "ptb")),
     "ptb-best": Measurement("The recipe on ptb", partial(_recipe, "ptb-best")),
     "ptb-defaults": Measurement(
@@ -154,13 +170,16 @@ MEASUREMENTS = {
         "A sample of stock PyTorch's steps on wikitext2", partial(_stock_pytorch, "wikitext2")
     ),
     "headlines": Measurement("The recipe on its articles", _headlines),
-    "notebook": Measurement("The headlines notebook: training and predict", _notebook),
-    "api": Measurement("generate and suggest in Python", partial(_latency, "api"), (WRITER,)),
+    "notebook": Measurement("The headlines notebook's training", _notebook),
+    "api": Measurement("generate in Python", partial(_latency, "api"), (WRITER,)),
     "server": Measurement("generate through the server", partial(_latency, "server"), (WRITER,)),
     "signature": Measurement(
         "generate through the SavedModel alone", partial(_latency, "signature"), (WRITER,)
     ),
-    "pytorch-loop": Measurement("Generation in PyTorch", _pytorch_generation, (WRITER,)),
+    "pytorch-loop": Measurement(
+        "Generation in PyTorch", partial(_generation, "pytorch"), (WRITER,)
+    ),
+    "onnx-loop": Measurement("Generation in ONNX Runtime", partial(_generation, "onnx"), (WRITER,)),
     "lyrics-steps": Measurement("A run on lyrics, briefly trained", _lyrics_steps),
     "tfx-lyrics": Measurement("Stock TFX on lyrics", partial(_stock_tfx, corpora.LYRICS)),
     "imdb-steps": Measurement("A run on imdb's training file, briefly trained", _imdb_steps),
@@ -169,8 +188,13 @@ MEASUREMENTS = {
     ),
     "imdb": Measurement("A whole run on imdb, with its test file", _imdb),
     "naive-bayes": Measurement("The n-gram peer on imdb", _naive_bayes),
+    "first-night": Measurement("A run on 98% of lyrics", _first_night),
+    "next-night": Measurement("The next, with the rest", _next_night, ("first-night",)),
     "once": Measurement("Each step's time and memory on lyrics", partial(_scaling, 1)),
     "ten-times": Measurement("The same on ten times as much", partial(_scaling, 10)),
-    "commands": Measurement("Each command from a cold start", _commands, (WRITER, CLASSIFIER)),
-    "calls": Measurement("Python and HTTP calls on a loaded model", _calls, (WRITER, CLASSIFIER)),
+    "large": Measurement("And on 100 million words", partial(_scaling, 66), by_default=False),
+    "commands": Measurement("Each command from a cold start", _commands, (COMPLETER, CLASSIFIER)),
+    "calls": Measurement(
+        "Python and HTTP calls on a loaded model", _calls, (COMPLETER, CLASSIFIER)
+    ),
 }

@@ -1,4 +1,4 @@
-"""Saved measurements: one JSON file each, with the commit and hardware that gave it."""
+"""Saved measurements: a file each, with a line for each turn and what it was taken on."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.bench import ROOT, Figures
+from benchmarks.bench import ROOT, Figures, Saved
 
 _CPU_INFO = Path("/proc/cpuinfo")
 
@@ -32,7 +32,7 @@ def commit() -> str:
 
 
 def path(folder: Path, name: str) -> Path:
-    return folder / f"{name}.json"
+    return folder / f"{name}.jsonl"
 
 
 def save(folder: Path, name: str, figures: Figures, took: float) -> None:
@@ -42,8 +42,10 @@ def save(folder: Path, name: str, figures: Figures, took: float) -> None:
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "took": round(took, 1),
     }
-    path(folder, name).write_text(json.dumps(figures | context, indent=2), encoding="utf-8")
+    with path(folder, name).open("a", encoding="utf-8") as file:
+        print(json.dumps(figures | context), file=file)
 
 
-def load(folder: Path) -> dict[str, Figures]:
-    return {file.stem: json.loads(file.read_bytes()) for file in folder.glob("*.json")}
+def load(folder: Path) -> Saved:
+    files = folder.glob("*.jsonl")
+    return {file.stem: [*map(json.loads, file.read_bytes().splitlines())] for file in files}

@@ -14,8 +14,10 @@ import textmill
 from benchmarks.timing import finish
 from textmill.schemas import events
 
-# The data steps are what is measured, so training and evaluation are cut short.
+# The data steps are what is measured, so training and evaluation are cut short, and the model
+# is held to one size.
 BRIEFLY = {"training.max_steps": 20, "gate.enabled": False, "data.test_share": 0.002}
+BRIEFLY |= {"model.layers": [256], "text.vocabulary_size": 18_000}
 
 
 def main(corpus: str, workspace: str) -> None:

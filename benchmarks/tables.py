@@ -1,11 +1,11 @@
 """Markdown tables of whatever measurements have been saved."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from benchmarks.bench import Figures
+from benchmarks.bench import Figures, Saved
 from benchmarks.targets import ROWS, Row
 
-Saved = Mapping[str, Figures]
+_SIZES = {"once": "lyrics", "ten-times": "Ten times lyrics", "large": "100 million words"}
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -25,9 +25,11 @@ def _target_row(row: Row, saved: Saved) -> list[str]:
             "" if name in saved else f"`{name}` not measured" for name in (row.ours, row.theirs)
         )
         return [row.work, *sides, "", target, "", command]
-    found = row.compare(saved[row.ours], saved[row.theirs])
+    turns = sorted(row.outcomes(saved), key=lambda outcome: outcome.ratio)
+    found = turns[len(turns) // 2]
     met = "yes" if row.met(found) else "**no**"
     ratio = f"{found.ratio:.2f}×"
+    ratio += f" ({', '.join(f'{turn.ratio:.2f}' for turn in turns)})" if turns[1:] else ""
     return [row.work, found.ours, found.theirs, ratio, target, met, command]
 
 
@@ -38,7 +40,7 @@ def _duration(about: str, seconds: float) -> str:
 
 def _path_rows(saved: Saved) -> Iterator[list[str]]:
     for name, start in (("commands", "cold"), ("calls", "loaded")):
-        for row in saved.get(name, {}).get("rows", []):
+        for row in saved[name][0]["rows"] if name in saved else []:
             tiny, large, *_ = *(_duration(*each) for each in row["times"]), ""
             yield [row["name"], start, tiny, large]
 
@@ -54,10 +56,10 @@ def render(saved: Saved) -> str:
     parts = [_table(header, (_target_row(row, saved) for row in ROWS))]
     if paths := list(_path_rows(saved)):
         parts.append(_table(("Path", "Start", "Tiny input", "Large input"), paths))
-    if "once" in saved and "ten-times" in saved:
-        steps = _step_rows(saved["once"], saved["ten-times"])
-        parts.append(_table(("Step", "lyrics", "Ten times lyrics"), steps))
+    if sizes := {title: saved[name][0] for name, title in _SIZES.items() if name in saved}:
+        parts.append(_table(("Step", *sizes), _step_rows(*sizes.values())))
     if saved:
-        commits, hardware = (_distinct(saved.values(), key) for key in ("commit", "hardware"))
+        turns = [turn for some in saved.values() for turn in some]
+        commits, hardware = (_distinct(turns, key) for key in ("commit", "hardware"))
         parts.append(f"Measured at commit {commits}, on {hardware}.")
     return "\n\n".join(parts)

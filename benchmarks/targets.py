@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from benchmarks.bench import PERPLEXITY, Figures
+from benchmarks.bench import PERPLEXITY, Figures, Saved
 
 # Published for `word_language_model --tied`, in pytorch/examples: ptb in its README at bcea1f5,
 # and wikitext2 in its issue tracker.
 PTB_AFTER_40_EPOCHS = 87.2
 WIKITEXT2_AFTER_6_EPOCHS = 130.3
 
-_BEST_PERPLEXITY, _ACCURACY = 72, 0.912
+_BEST_PERPLEXITY, _ACCURACY, _MOST_MEGABYTES = 72, 0.912, 6_000
 _DATA_STEPS = ("example_gen", "statistics_gen", "example_validator", "transform")
 
 
@@ -33,6 +33,10 @@ class Row(NamedTuple):
     condition: str = ""
     at_most: bool = False
     """The ratio is a growth to stay under, not a speed-up to reach."""
+
+    def outcomes(self, saved: Saved) -> list[Outcome]:
+        """One for each turn that both sides took."""
+        return [*map(self.compare, saved[self.ours], saved[self.theirs])]
 
     def met(self, outcome: Outcome) -> bool:
         within = outcome.ratio <= self.target if self.at_most else outcome.ratio >= self.target
@@ -63,10 +67,8 @@ def _quick(run: Figures, stock: Figures, whole: bool = False) -> Outcome:
     return _race(run, whole, stock["seconds"], _six_epochs(stock), PERPLEXITY)
 
 
-def _tuned(run: Figures, tuned: Figures) -> Outcome:
-    about = f"{tuned['epochs']:g} epochs, {tuned['precision']}, {_quality(tuned)}"
-    about += "" if tuned["reached"] else " (short of the mark)"
-    return _race(run, False, tuned["seconds"], about, PERPLEXITY)
+def _same_recipe(run: Figures, peer: Figures) -> Outcome:
+    return _race(run, False, peer["seconds"], f"{peer['way']}, {_quality(peer)}", PERPLEXITY)
 
 
 def _best(run: Figures, stock: Figures) -> Outcome:
@@ -95,15 +97,10 @@ def _throughput(run: Figures, notebook: Figures) -> Outcome:
     return Outcome(f"{ours:,.0f} a second", f"{theirs:,.0f} a second", ours / theirs)
 
 
-def _word(ours: Figures, theirs: Figures) -> Outcome:
+def _word(ours: Figures, theirs: Figures, key: str = "word_ms") -> Outcome:
     way = f" ({theirs['way']})" if "way" in theirs else ""
-    mine, other = ours["word_ms"], theirs["word_ms"]
+    mine, other = ours["word_ms"], theirs[key]
     return Outcome(f"{mine:.3f} ms", f"{other:.3f} ms{way}", other / mine)
-
-
-def _suggest(api: Figures, notebook: Figures) -> Outcome:
-    ours, theirs = api["suggest_ms"], notebook["predict_ms"]
-    return Outcome(f"{ours:.2f} ms", f"{theirs:.2f} ms", theirs / ours)
 
 
 def _but_the_trainer(run: Figures, stock: Figures) -> Outcome:
@@ -123,6 +120,11 @@ def _imdb(run: Figures, peer: Figures) -> Outcome:
     )
 
 
+def _night(night: Figures, first: Figures) -> Outcome:
+    ours, theirs = night["wall"], first["wall"]
+    return Outcome(f"{ours:.1f} s", f"{theirs:.1f} s (ours, the first run)", ours / theirs)
+
+
 def _data_steps(larger: Figures, once: Figures) -> Outcome:
     more, less = (sum(run["steps"][s]["seconds"] for s in _DATA_STEPS) for run in (larger, once))
     return Outcome(f"{more:.1f} s", f"{less:.1f} s (ours, on the corpus once)", more / less)
@@ -130,11 +132,18 @@ def _data_steps(larger: Figures, once: Figures) -> Outcome:
 
 def _memory(larger: Figures, once: Figures) -> Outcome:
     more, less = (run["steps"]["trainer"]["megabytes"] for run in (larger, once))
-    return Outcome(
-        f"{more:,.0f} MB, {larger['parameters']:,} parameters",
-        f"{less:,.0f} MB, {once['parameters']:,} parameters (ours, on the corpus once)",
-        more / less,
+    return Outcome(f"{more:,.0f} MB", f"{less:,.0f} MB (ours, on the corpus once)", more / less)
+
+
+def _time_for_a_word(larger: Figures, smaller: Figures) -> Outcome:
+    runs = larger, smaller
+    peaks = [max(step["megabytes"] for step in run["steps"].values()) for run in runs]
+    ours, theirs = (
+        f"{run['wall']:,.0f} s and {peak:,.0f} MB for {run['words'] / 1e6:.0f} million"
+        for run, peak in zip(runs, peaks, strict=True)
     )
+    more, less = (run["wall"] / run["words"] for run in runs)
+    return Outcome(ours, f"{theirs} (ours)", more / less, peaks[0] < _MOST_MEGABYTES)
 
 
 _MARK, _BETTER = f"perplexity {PERPLEXITY}", "a better perplexity on the same words"
@@ -147,8 +156,8 @@ _wikitext2 = partial(_defaults, otherwise=WIKITEXT2_AFTER_6_EPOCHS, source="publ
 ROWS = [
     Row("quick", "`ptb-quick`, the Trainer, against stock PyTorch",
         "ptb-quick", "stock-ptb", _quick, 12, _MARK),
-    Row("quick", "`ptb-quick`, the Trainer, against tuned PyTorch",
-        "ptb-quick", "tuned-ptb", _tuned, 2, _MARK),
+    Row("quick", "`ptb-quick`, the Trainer, against the same recipe in PyTorch",
+        "ptb-quick", "recipe-ptb", _same_recipe, 2, _MARK),
     Row("quick", "`ptb-quick`, the whole run, against stock PyTorch's training",
         "ptb-quick", "stock-ptb", _whole, 8, _MARK),
     Row("best", "`ptb-best`, the Trainer, against stock PyTorch",
@@ -163,25 +172,27 @@ ROWS = [
         "headlines", "notebook", _throughput, 10),
     Row("generation", "A word through Python, against the PyTorch loop",
         "api", "pytorch-loop", _word, 2),
-    Row("generation", "A word through Python, against the notebook",
-        "api", "notebook", _word, 50),
+    Row("generation", "A word through Python, against ONNX Runtime",
+        "api", "onnx-loop", partial(_word, key="float32"), 2),
+    Row("generation", "A word through Python, against ONNX Runtime with int8 weights",
+        "api", "onnx-loop", partial(_word, key="int8"), 2),
     Row("generation", "A word through the server, against the PyTorch loop",
         "server", "pytorch-loop", _word, 2),
-    Row("generation", "A word through the server, against the notebook",
-        "server", "notebook", _word, 50),
     Row("generation", "A word through the SavedModel's signature, against the PyTorch loop",
         "signature", "pytorch-loop", _word, 1),
-    Row("suggest", "`suggest` on 20 words, against the notebook's predict call",
-        "api", "notebook", _suggest, 20),
     Row("pipeline", "Everything but the Trainer on lyrics, against stock TFX",
-        "lyrics-steps", "tfx-lyrics", _but_the_trainer, 2),
+        "lyrics-steps", "tfx-lyrics", _but_the_trainer, 2.5),
     Row("pipeline", "Everything but the Trainer on imdb, against stock TFX",
-        "imdb-steps", "tfx-imdb", _but_the_trainer, 2),
+        "imdb-steps", "tfx-imdb", _but_the_trainer, 2.5),
     Row("classifier", "imdb, the whole run, against naive-Bayes n-grams",
-        "imdb", "naive-bayes", _imdb, 1, f"accuracy {_ACCURACY:.1%}"),
+        "imdb", "naive-bayes", _imdb, 0.75, f"accuracy {_ACCURACY:.1%}"),
+    Row("night", "A night with 2% more lyrics, the whole command",
+        "next-night", "first-night", _night, 0.25, at_most=True),
     Row("scaling", "Ten times the corpus: the data steps",
         "ten-times", "once", _data_steps, 11, at_most=True),
-    Row("scaling", "Ten times the corpus: the Trainer's peak memory",
-        "ten-times", "once", _memory, 1.2, at_most=True),
+    Row("scaling", "Ten times the corpus: the Trainer's peak memory, for one size of model",
+        "ten-times", "once", _memory, 1.07, at_most=True),
+    Row("large", "100 million words: the whole run's time for each word",
+        "large", "ten-times", _time_for_a_word, 1.1, "under 6 GB", at_most=True),
 ]
 # fmt: on

@@ -9,9 +9,6 @@ from itertools import cycle
 from typing import NoReturn
 
 GENERATED_WORDS = 200
-PREFIX = (  # twenty words
-    "the company said that it will not be able to pay for the new plant until the end of next "
-)
 
 
 def seconds(work: Callable[[], object]) -> float:

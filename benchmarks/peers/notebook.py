@@ -1,4 +1,4 @@
-"""The headlines notebook in plain Keras: padded prefixes, one-hot labels and `model.predict`."""
+"""The headlines notebook in plain Keras: padded prefixes and one-hot labels."""
 
 import argparse
 import csv
@@ -7,12 +7,11 @@ from collections import Counter
 from pathlib import Path
 
 import keras
-import numpy as np
 
-from benchmarks.timing import PREFIX, finish, seconds, typical_ms
+from benchmarks.timing import finish, seconds
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
-_TIMED_EPOCHS, _WORDS = 2, 10
+_TIMED_EPOCHS = 2
 
 
 def tokens(text: str) -> list[str]:
@@ -43,16 +42,6 @@ class Notebook:
     def fit(self, epochs: int) -> None:
         self.model.fit(self.inputs, self.labels, batch_size=32, epochs=epochs, verbose=0)
 
-    def next_word(self, text: str) -> str:
-        known = [self.ids[word] for word in tokens(text) if word in self.ids]
-        padded = keras.utils.pad_sequences([known], maxlen=self.inputs.shape[1])
-        return self.words[np.argmax(self.model.predict(padded, verbose=0))]
-
-    def generate(self, text: str) -> str:
-        for _ in range(_WORDS):
-            text += " " + self.next_word(text)
-        return text
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -66,8 +55,6 @@ def main() -> None:
         targets_per_second=_TIMED_EPOCHS * len(notebook.inputs) / spent,
         epoch_targets=len(notebook.inputs),
         parameters=notebook.model.count_params(),
-        word_ms=typical_ms(lambda: notebook.generate("the")) / _WORDS,
-        predict_ms=typical_ms(lambda: notebook.next_word(PREFIX)),
     )
 
 

@@ -32,13 +32,13 @@ class Network(nn.Module):
     def generate(self, temperature: float, top_k: int, top_p: float) -> str:
         word, states, text = torch.tensor([0]), [None] * len(self.layers), []
         for _ in range(GENERATED_WORDS):
-            known = self.embedding(word)  # [1, width]
+            hidden = self.embedding(word)  # [1, width]
             for depth, layer in enumerate(self.layers):
                 if self.cells:
-                    known, _ = states[depth] = layer(known, states[depth])
+                    hidden, _ = states[depth] = layer(hidden, states[depth])
                 else:
-                    known, states[depth] = layer(known, states[depth])
-            logits, ids = self.output(self.projection(known))[0].topk(top_k)
+                    hidden, states[depth] = layer(hidden, states[depth])
+            logits, ids = self.output(self.projection(hidden))[0].topk(top_k)
             chances = (logits / temperature).softmax(0)
             chances *= chances.cumsum(0) - chances < top_p
             word = ids[torch.multinomial(chances, 1)]
@@ -46,15 +46,18 @@ class Network(nn.Module):
         return " ".join(text)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_arguments(description: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     for name in ("--words", "--embedding", "--top-k"):
         parser.add_argument(name, type=int, required=True)
     for name in ("--temperature", "--top-p"):
         parser.add_argument(name, type=float, required=True)
     parser.add_argument("--layers", type=int, nargs="+", required=True)
-    given = parser.parse_args()
-    ways = {}
+    return parser.parse_args()
+
+
+def main() -> None:
+    given, ways = parse_arguments(__doc__), {}
     for threads in {1, torch.get_num_threads()}:
         torch.set_num_threads(threads)
         for name, cells in (("LSTM", False), ("LSTMCell", True)):
