@@ -122,8 +122,9 @@ def _count(
 
     def holders(marks: np.ndarray) -> np.ndarray:
         repeated = counts[ngram_of] >= least
-        pairs = np.unique(ngram_of[repeated] << 32 | marks[repeated].astype(np.uint32))
-        return np.bincount(pairs >> 32, minlength=len(counts))
+        # A plain `np.unique` hashes, which takes several times as long.
+        pairs = np.sort(ngram_of[repeated] << 32 | marks[repeated].astype(np.uint32))
+        return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=len(counts))
 
     kept = (holders(seen.records) >= least) | (holders(seen.copies) >= stock_copies)
     example = np.zeros(len(counts), int)

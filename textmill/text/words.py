@@ -28,7 +28,6 @@ WORD = rf"(?:[{UNSPACED}]|[^\s{UNSPACED}]+)"
 
 _ALPHANUMERIC = r"\p{L}\p{N}\p{M}"
 _ANY_LETTER, _SYMBOL = regex.compile(f"[{_ALPHANUMERIC}]"), regex.compile(f"[^{_ALPHANUMERIC}]")
-_INSIDE_WORD = regex.compile(f"(?<=[{_ALPHANUMERIC}])[{_ALPHANUMERIC}]")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _BETWEEN_RECORDS = "\0"
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
@@ -36,12 +35,8 @@ _ASCII_SYMBOLS = bytes(code for code in range(1, 128) if not chr(code).isalnum()
 _BLANK_SYMBOLS = bytes.maketrans(_ASCII_SYMBOLS, b" " * len(_ASCII_SYMBOLS))
 
 
-def has_letter(text: str, start: int = 0) -> bool:
-    return bool(_ANY_LETTER.search(text, start))
-
-
-def is_inside_word(text: str, position: int) -> bool:
-    return bool(_INSIDE_WORD.match(text, position))
+def has_letter(text: str) -> bool:
+    return bool(_ANY_LETTER.search(text))
 
 
 def starts_unspaced(text: str) -> bool:

@@ -3,15 +3,14 @@
 import math
 import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array, vstack
 
 from textmill.models.checkpoint import Position
-from textmill.models.cross_validation import in_fold
-from textmill.models.dataset import Block, Dataset, InMemory, Subset
+from textmill.models.cross_validation import folds_of, in_fold
+from textmill.models.dataset import Block, Dataset, InMemory
 from textmill.models.device import PORTABLE
 from textmill.models.learning import Learned, Plan
 from textmill.models.linear.search import Trial, choose
@@ -24,6 +23,7 @@ from textmill.schemas.settings import Settings
 from textmill.text.vocabulary import Vocabulary
 
 _PROGRESS_INTERVAL = 0.25  # seconds
+_SEARCHED_IDS, _SEARCHED_OF_A_CLASS = 3_000_000, 2_500  # more records choose no better
 
 
 def solve(plan: Plan) -> Learned:
@@ -72,6 +72,13 @@ def _regularization_of(served: Training) -> Regularization:
     )
 
 
+def _sample(block: Block, classes: int) -> Block:
+    """Records lie in the order of their hashes, so the first are a random sample."""
+    enough = int(np.searchsorted(np.cumsum(block.counts), _SEARCHED_IDS))
+    rows = max(enough, _SEARCHED_OF_A_CLASS * classes)
+    return block.take(np.arange(rows)) if rows < len(block.counts) else block
+
+
 class Solver:
     def __init__(self, settings: Settings, data: TrainingData) -> None:
         kind = network_class(settings)
@@ -87,7 +94,7 @@ class Solver:
         """On the first block of a corpus that has several."""
         deadline = time.monotonic() + 30 * (self._settings.max_minutes or math.inf)  # half of it
         block = next(self._data.dataset.blocks())
-        pairs = [(block, validation)] if validation else []
+        pairs = [(_sample(block, len(self._data.classes)), validation)] if validation else []
         for fold in range(folds):
             own = in_fold(block.keys, fold, folds, wanted=True)
             if own.any() and not own.all():
@@ -98,14 +105,9 @@ class Solver:
     def cross_validate(self, folds: int, regularization: Regularization, more: int = 0) -> HeldOut:
         """`more` solutions are still to come, which the progress allows for."""
         parts = []
-        for fold in range(folds):
-            own, others = (
-                Subset(self._data.dataset, partial(in_fold, fold=fold, folds=folds, wanted=wanted))
-                for wanted in (True, False)
-            )
-            if all(any(some.blocks()) for some in (own, others)):
-                solution = self.solve(others, regularization, (fold, folds + more))
-                parts += [self.score(block, *solution) for block in own.blocks()]
+        for fold, own, others in folds_of(self._data.dataset, folds):
+            solution = self.solve(others, regularization, (fold, folds + more))
+            parts += [self.score(block, *solution) for block in own.blocks()]
         return HeldOut.joined(parts)
 
     def solve(

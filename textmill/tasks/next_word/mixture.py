@@ -46,11 +46,11 @@ class Votes(NamedTuple):
         """With the network's: [rows, 1]."""
         return 1 + tf.reduce_sum(self.weights, axis=1, keepdims=True)
 
-    def added_to(self, network: tf.Tensor) -> tf.Tensor:
-        """The mixture times `total`. `network` is [rows, words], with room for every vote."""
+    @property
+    def places(self) -> tf.Tensor:
+        """Of each vote, in a tensor of [rows, words]."""
         rows = tf.range(tf.shape(self.words)[0])[:, None] + tf.zeros_like(self.words)
-        places = tf.stack([rows, self.words], axis=2)
-        return network + tf.scatter_nd(places, self.weights, tf.shape(network))
+        return tf.stack([rows, self.words], axis=2)
 
 
 def _log(values: tf.Tensor) -> tf.Tensor:

@@ -99,8 +99,9 @@ class Scorer:
             return _Prediction(network, nothing + 1, nothing, nothing)
         votes = self._mixture.votes(history, network)
         of_own = tf.where(votes.words >= len(self._vocabulary), votes.weights, 0.0)
+        places = votes._replace(words=self._vocabulary.known(votes.words)).places
         return _Prediction(
-            votes._replace(words=self._vocabulary.known(votes.words)).added_to(network),
+            tf.tensor_scatter_nd_add(network, places, votes.weights),
             votes.total[:, 0],
             tf.reduce_sum(of_own, axis=1),
             tf.reduce_sum(tf.where(votes.words == wanted[:, None], of_own, 0.0), axis=1),

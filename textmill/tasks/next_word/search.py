@@ -102,7 +102,9 @@ class Search:
 
     def _mix(self, history: tf.Tensor, network: tf.Tensor) -> tuple[tf.Tensor, Votes]:
         votes = self._mixture.votes(history, network)
-        return votes.added_to(tf.pad(network, [[0, 0], [0, OWN_WORDS]])) / votes.total, votes
+        network = tf.pad(network, [[0, 0], [0, OWN_WORDS]])
+        voted = tf.scatter_nd(votes.places, votes.weights, tf.shape(network))  # LiteRT has no add
+        return (network + voted) / votes.total, votes
 
     def _extend(self, key: Key, matches: Matches, finished: tf.Tensor, state: State) -> _Phrases:
         """Greedily, while the phrase is likely and several records, or the text itself, hold it."""

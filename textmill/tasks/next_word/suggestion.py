@@ -81,7 +81,8 @@ class WordSuggester:
         firsts = tf.gather(tf.math.unsorted_segment_min(places, which, tf.size(distinct)), which)
         history = tf.where(history < known, history, known + tf.reshape(firsts, tf.shape(history)))
         votes = self._mixture.votes(history, network)
-        mixed = votes.added_to(tf.pad(network, [[0, 0], [0, HISTORY_TOKENS]])) / votes.total
+        network = tf.pad(network, [[0, 0], [0, HISTORY_TOKENS]])
+        mixed = tf.tensor_scatter_nd_add(network, votes.places, votes.weights) / votes.total
         return mixed, tf.ensure_shape(own, [None, HISTORY_TOKENS])
 
     def _split_off_last_word(self, text: tf.Tensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
