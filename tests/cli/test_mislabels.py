@@ -37,6 +37,10 @@ def test_the_columns_and_drops_of_training_hold_for_later_commands(tmp_path):
     columns = {"text_column": ["subject", "body"], "label_column": "queue"}
     in_process.run(table, workspace, task="classify", drop_patterns=["Zed"], **columns)
     assert not any("Zed" in one.text for one in api.mislabels(workspace, table))
+    fresh = corpora.write_table(
+        tmp_path / "b.csv", [*corpora.reviews(400)[200:], ("Superb!", "bad")]
+    )
+    assert api.mislabels(workspace, fresh)[0].text == "Superb!"
     assert api.evaluate(table, workspace).metrics["accuracy"] > 0.99
     found = textmill_json("classify", "--input", table, "--workspace", workspace)["predictions"]
     assert [one["label"] for one in found[:200]] == [label for _, _, label in rows]

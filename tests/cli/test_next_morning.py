@@ -8,6 +8,7 @@ import pytest
 import textmill as api
 from tests import corpora, in_process
 from tests.command import textmill, textmill_json
+from textmill.evaluation.ledger import Ledger
 
 
 def test_status_follows_every_ending_and_loads_no_tensorflow(critic, tmp_path):
@@ -66,6 +67,11 @@ def test_evaluate_tells_two_versions_apart(writer, tmp_path):
     assert 0 < found.against.margin < found.against.difference
     shown = textmill("evaluate", file, "--against=1", "--workspace", workspace).stdout
     assert "version 1 is better" in shown
+
+    ledger = Ledger.load(workspace / "ledgers/2")
+    ledger._replace(splits=ledger.splits * 0 + 2).save(workspace / "ledgers/2")  # it saw nothing
+    with pytest.raises(api.InputError, match="Only one of versions 2 and 1 trained"):
+        api.evaluate(corpora.write_lines(file, [corpora.CHORUS]), workspace, against=1)
 
 
 @pytest.mark.parametrize(

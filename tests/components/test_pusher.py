@@ -34,7 +34,7 @@ def finished(writer, tmp_path):
     first = versions.served_card()
 
     def push():
-        settings = json.dumps(first.settings)
+        settings = json.dumps(first.settings | {"data": {"authors": ["ada@example.com"]}})
         pusher.test_call(**artifacts, workspace=str(workspace), settings=settings)
 
     def serve_first():
@@ -72,6 +72,7 @@ def test_a_verdict_holds_only_for_what_was_served_when_the_run_began(finished):
     serve_first()
     push()
     assert versions.serving() == 2
+    assert "ada@" not in versions.served_card().model_dump_json()
 
     versions.roll_back()  # the same version is served again, but a person now holds it there
     with pytest.raises(BusyError, match="version 1 is now served"):

@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -5,7 +6,8 @@ import pytest
 import textmill as api
 from tests import command, corpora
 from tests.corpus.tfds_sample import CLASSES, build_tfds_sample
-from tests.in_process import textmill
+from tests.in_process import textmill, textmill_json
+from textmill.serving.rest import Servable
 
 
 def test_the_summary(critic):
@@ -19,6 +21,21 @@ def test_classifying_texts(critic):
     found = api.load(critic.workspace).classify(["It is LOVELY.", "", "It is dreary."])
     assert [prediction.label for prediction in found[::2]] == ["good", "bad"]
     assert all(0.5 <= prediction.probability <= 1 for prediction in found)
+
+
+def test_a_ticket_in_html_is_read_as_in_training(critic):
+    plain, marked = (
+        "It isn't lovely & fine.",
+        '<div class="a"><p>It isn&#39;t lovely &amp; fine.</p></div>',
+    )
+    servable = Servable(critic.workspace / "serving/1")
+    assert servable.model.classify(marked) == servable.model.classify(plain)
+    calls = (servable.check(json.dumps({"instances": [text]}).encode()) for text in (plain, marked))
+    assert len({*map(servable.predict, calls)}) == 1
+    first, second = textmill_json("classify", plain, marked, "--workspace", critic.workspace)[
+        "predictions"
+    ]
+    assert first["probability"] == second["probability"]
 
 
 def test_a_classifier_refuses_next_word_commands(critic):

@@ -11,6 +11,7 @@ from typer import Argument, Option
 from textmill.cli import options
 from textmill.cli.output import describe_tally, quietly, show, show_json, sigterm_as_ctrl_c, tell
 from textmill.cli.result_files import Chunks, Columns, refuse_as_output, writing
+from textmill.corpus.cleaning import clean
 from textmill.corpus.reading import Origin
 from textmill.pipeline.config import load_settings
 from textmill.runtime.answers import (
@@ -130,7 +131,8 @@ def _find_model(workspace: str, version: int | None, action: str) -> tuple[Path,
 
 def _record(text: str) -> Record:
     """An argument may hold bytes that are not UTF-8."""
-    return Record(text.encode(errors="replace").decode(), skipped=None if text.strip() else "empty")
+    text = clean(text.encode(errors="replace").decode())
+    return Record(text, skipped=None if text else "empty")
 
 
 @contextmanager

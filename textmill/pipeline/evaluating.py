@@ -97,24 +97,32 @@ class _Scorer:
         return Counter({label: n for label, n in counts.items() if label not in known})
 
     def scored(self) -> Scored:
-        trained_on = None
-        if ledger := self._ledger:
-            trained_on = int(np.isin(self._ids, ledger.ids[ledger.rows_in("train")]).sum())
         return Scored(
             version=self.card.version,
             metrics=self.task.metrics(self._sums)[0] | {"records": len(self.labels)},
-            trained_on=trained_on,
+            trained_on=int(self.trained_on().sum()) if self._ledger else None,
             unknown_labels=self.unknown_labels(),
         )
 
-    def estimates(self) -> dict[str, Any]:
-        outputs = {name: np.concatenate(parts) for name, parts in self._columns.items()}
-        return self.task.estimates(outputs, np.array(self.labels, object))
+    def trained_on(self) -> np.ndarray:
+        ledger = self._ledger
+        return np.isin(self._ids, ledger.ids[ledger.rows_in("train")] if ledger else [])
+
+    def estimates(self, rows: np.ndarray) -> dict[str, Any]:
+        outputs = {name: np.concatenate(parts)[rows] for name, parts in self._columns.items()}
+        return self.task.estimates(outputs, np.array(self.labels, object)[rows])
 
 
 def _compare(first: _Scorer, other: _Scorer) -> Against:
-    theirs, metric = other.estimates(), first.card.task_spec.metrics[0].key
-    gaps = {key: estimate.minus(theirs[key]) for key, estimate in first.estimates().items()}
+    """On the records that favour neither: both versions trained on them, or neither did."""
+    fair = first.trained_on() == other.trained_on()
+    if not fair.any():
+        raise InputError(
+            f"Only one of versions {first.card.version} and {other.card.version} trained on each "
+            "of these records, so they cannot compare the two. Give records that are new to both."
+        )
+    theirs, metric = other.estimates(fair), first.card.task_spec.metrics[0].key
+    gaps = {key: estimate.minus(theirs[key]) for key, estimate in first.estimates(fair).items()}
     return Against(
         **dict(other.scored()),
         metric=metric,

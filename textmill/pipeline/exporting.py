@@ -28,7 +28,8 @@ def export(
     if card.export_obstacle:
         raise InputError(
             f"Version {card.version} cannot be exported, since it was made with "
-            f"{card.export_obstacle}. Run again, with --set export.portable=true."
+            f"{card.export_obstacle}. Run again without that; --set export.portable=true "
+            "makes sure."
         )
     _check_target(str(folder), source)
     if (source / EXPORT_PATH).exists():

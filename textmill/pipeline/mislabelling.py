@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textmill.corpus.discovery import find_sources
-from textmill.corpus.keys import key_and_id, record_id
+from textmill.corpus.keys import digest, key_and_id, record_id
 from textmill.corpus.labels import count_each, merge_spellings, spelled_as, written
 from textmill.corpus.reading import NOT_ROWS, Origin
 from textmill.corpus.records import read_with_origins
@@ -27,6 +27,7 @@ from textmill.workspace.last_input import last_input
 from textmill.workspace.layout import Workspace
 
 _FOLDS, _FEWEST_RECORDS = 5, 10
+Wanted = Callable[[Source, str], bool]
 
 
 class Mislabel(NamedTuple):
@@ -74,21 +75,20 @@ def find_input(
     return with_trained_columns(settings, card.columns, sources, labelled=True), sources
 
 
-def _not_dropped(home: Workspace) -> Callable[[str], bool]:
+def _not_dropped(home: Workspace) -> Wanted:
     """The patterns of `data.drop` are not kept, but the ledger knows what they let through."""
-    if not last_input(home).drops:
-        return lambda text: True
-    ledger = Ledger.load(home.latest_ledger)
-    ids = set(ledger.ids.tolist()) if ledger else set()
-    return lambda text: record_id(text) in ids
+    if not (ledger := last_input(home).drops and Ledger.load(home.latest_ledger)):
+        return lambda source, text: True
+    ids, files = set(ledger.ids.tolist()), set(ledger.sources.tolist())
+    return lambda source, text: record_id(text) in ids or digest(source.name) not in files
 
 
-def _read(sources: list[Source], settings: Settings, wanted: Callable[[str], bool]) -> list[_Row]:
+def _read(sources: list[Source], settings: Settings, wanted: Wanted) -> list[_Row]:
     rows, numbers = [], Counter[str | None]()
     for source in sources:
         for record, origin in read_with_origins(source, settings, labelled=True):
             numbers[origin.file] += record.skipped not in NOT_ROWS
-            if record.label and not record.skipped and wanted(record.text):
+            if record.label and not record.skipped and wanted(source, record.text):
                 place = Origin(origin.file, origin.line)
                 rows.append(_Row(record.text, record.label, place, numbers[origin.file]))
     classes = merge_spellings(count_each(Counter(row.label for row in rows)))

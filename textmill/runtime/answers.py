@@ -115,7 +115,7 @@ def classify_rows(
 
 
 def _classify(extras: list[str], options: dict, model: Model, rows: list[Row]) -> dict[str, float]:
-    predictions = model.classify((row["text"] for row in rows), **options)
+    predictions = model.classify_records((row["text"] for row in rows), **options)
     for row, found in zip(rows, predictions, strict=True):
         row["label"], row["probability"] = found
         for name in extras:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from textmill.corpus.cleaning import clean
 from textmill.corpus.passages import passages
 from textmill.runtime.compiled import compile_generate, compiling_pays
 from textmill.runtime.completion import Completion, Completions, prepare
@@ -77,8 +78,9 @@ def _require(condition: bool, message: str) -> None:
         raise InputError(message)
 
 
-def _one_or_many(texts: str | Iterable[str]) -> Iterable[str]:
-    return [texts] if isinstance(texts, str) else texts
+def _as_records(texts: str | Iterable[str]) -> Iterable[str]:
+    """Without markup and the like, as in training."""
+    return map(clean, [texts] if isinstance(texts, str) else texts)
 
 
 class Model:
@@ -191,7 +193,7 @@ class Model:
         """Metrics over all the texts. Each is one record, cut into passages as in training."""
         require_action(self.card, "score")
         sums: Counter[str] = Counter()
-        for batch in batches(_one_or_many(texts)):
+        for batch in batches(_as_records(texts)):
             sums.update({name: float(each.sum()) for name, each in self.score_each(batch).items()})
         _require(bool(sums), "There is no text to score.")
         return score_metrics(sums)
@@ -216,10 +218,16 @@ class Model:
         explain: bool = False,
     ) -> list[Prediction]:
         """Each text's label, in order. A rare class need not be the likeliest to be chosen."""
+        return self.classify_records(_as_records(texts), top, precision, explain)
+
+    def classify_records(
+        self, texts: Iterable[str], top: int | None, precision: float | None, explain: bool
+    ) -> list[Prediction]:
+        """For texts that a reader has cleaned."""
         require_action(self.card, "classify")
         _require(top is None or top >= 1, "top must be 1 or more.")
         least, found = least_probability(self.card, precision), list[Prediction]()
-        for batch in batches(_one_or_many(texts)):
+        for batch in batches(texts):
             outputs = self.call_on_texts("serving_default", batch)
             found += predictions(outputs, self.card.training.classes, top, least)
             for text, one in zip(batch, found[-len(batch) :], strict=True) if explain else ():

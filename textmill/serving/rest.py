@@ -9,6 +9,7 @@ import numpy as np
 from google.protobuf.json_format import MessageToDict
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
+from textmill.corpus.cleaning import clean
 from textmill.runtime.completion import Completion
 from textmill.runtime.model import Model
 from textmill.schemas import limits
@@ -104,6 +105,8 @@ class Servable:
             return self._complete(columns["text"], columns["after"])
         if raw == "prompt":
             return {"text": self.model.continue_prompts(columns.pop(raw), **columns)}
+        if self.model.card.task_spec.labelled:  # a ticket often comes as HTML
+            columns = {name: [*map(clean, texts)] for name, texts in columns.items()}
         if raw:
             columns = {"morphemes": [self.model.prepare(text) for text in columns[raw]]}
         outputs = self.model.call(signature, **columns)

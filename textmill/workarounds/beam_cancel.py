@@ -56,6 +56,7 @@ def cancelling_jobs() -> AbstractContextManager:
 @contextmanager
 def _interruptible_once_sent(pipeline: Any) -> Iterator[None]:
     """A job that is on its way has no id to cancel it by, so a signal waits a while."""
+    deadline = 0.0
 
     def interrupt(number: int, _: Any) -> None:
         nonlocal deadline
@@ -67,7 +68,7 @@ def _interruptible_once_sent(pipeline: Any) -> Iterator[None]:
             signal.signal(each, signal.SIG_IGN)
         raise KeyboardInterrupt
 
-    main, deadline = threading.main_thread().ident, 0.0
+    main = threading.main_thread().ident
     heard = _SIGNALS if threading.get_ident() == main else ()
     usual = {number: signal.signal(number, interrupt) for number in heard}
     JOB_IS_OPEN.set()

@@ -57,7 +57,7 @@ def _job(parameters: dict[str, Any]) -> Job:
         workspace=parameters["workspace"],
         settings=Settings.model_validate_json(parameters["settings"]),
         accept=bool(parameters["accept"]),
-        purge=bool(parameters.get("purge")),
+        purge=bool(parameters["purge"]),
     )
 
 

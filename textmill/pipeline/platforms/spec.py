@@ -83,12 +83,7 @@ class Spec(NamedTuple):
         workspace = workspace or declared["workspace"]["defaultValue"]
         check_inputs(inputs)
         check_workspace(workspace, self.target, self._mount_paths())
-        flags = {"accept": int(accept), "force": int(force)}
-        if purge and "purge" not in declared:
-            raise InputError(
-                "An earlier textmill compiled this spec, without --purge. Compile again."
-            )
-        flags |= {"purge": 1} if purge else {}
+        flags = {"accept": int(accept), "force": int(force), "purge": int(purge)}
         return {"inputs": json.dumps(inputs), "workspace": workspace, **flags}
 
     def _mount_paths(self) -> list[str]:
