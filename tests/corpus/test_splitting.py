@@ -128,3 +128,24 @@ def test_a_cut_never_falls_inside_a_secret(filler, secret):
     for length in range(PASSAGE_CHARACTERS - 24, PASSAGE_CHARACTERS, 2):
         text = filler * (length // len(filler)) + secret + "," + filler * 30
         assert any(secret in passage for passage in passages(text))
+
+
+def in_files(files):
+    return [e._replace(source=name) for name, lines in files.items() for e in entries(lines)]
+
+
+@pytest.mark.parametrize("window", [None, 500], ids=["growing", "rolling"])
+def test_overlapping_exports_give_what_one_file_does(window):
+    lines = [line for one in corpora.sentences(900) for line in [one] * (6 if "fox" in one else 1)]
+    ends = range(500, len(lines) + 50, 50)
+    exports = {f"{end:05}.csv": lines[end - window if window else 0 : end] for end in ends}
+    several, one = (DEFAULT.divide(in_files(files)) for files in (exports, {"all.csv": lines}))
+    for split, members in one.splits.items():
+        assert [e.text for e in several.splits[split]] == [e.text for e in members]
+
+
+def test_a_phrase_that_each_days_file_has_is_a_stock_phrase():
+    lines = corpora.sentences(900)
+    days = {f"{day}.csv": [*lines[day::9], "Thanks for waiting."] for day in range(9)}
+    trained = Counter(entry.text for entry in DEFAULT.divide(in_files(days)).splits["train"])
+    assert trained["Thanks for waiting."] == 9

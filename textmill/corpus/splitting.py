@@ -16,6 +16,7 @@ from textmill.corpus.labels import (
     spelled_as,
     written,
 )
+from textmill.corpus.overlaps import overlapping
 from textmill.corpus.passages import PASSAGE_CHARACTERS, passages
 from textmill.corpus.records import read_records
 from textmill.corpus.source import Source
@@ -108,6 +109,24 @@ class Division:
         )
 
 
+def _once_in_each_series(entries: list[Entry], division: Division) -> list[Entry]:
+    """Five exports of one ticket are no stock phrase. The fullest file's copies stay."""
+    series = overlapping((entry.source, entry.id) for entry in entries if entry.given == "train")
+    if not series:
+        return entries
+    kept = []
+    for _, group in groupby(entries, attrgetter("id", "text", "label")):
+        copies = list(group)
+        files = Counter(e.source for e in copies if e.source in series and e.given == "train")
+        fullest = {series[file]: file for file, _ in reversed(files.most_common())}
+        for entry in copies:
+            if entry.source in files and entry.source != fullest[series[entry.source]]:
+                division.leave_out([entry], "also in an overlapping file")
+            else:
+                kept.append(entry)
+    return kept
+
+
 @dataclass(frozen=True)
 class Splitter:
     validation_share: float
@@ -147,7 +166,7 @@ class Splitter:
     def divide(self, entries: Iterable[Entry]) -> Division:
         """Every near-copy of a record must be among `entries`."""
         division = Division(self.folds or 0)
-        usable = sorted(self._in_classes(entries, division))
+        usable = _once_in_each_series(sorted(self._in_classes(entries, division)), division)
         for _, group in groupby(usable, attrgetter("key")):
             family = list(group)
             by_text = [list(copies) for _, copies in groupby(family, attrgetter("id"))]
