@@ -15,8 +15,8 @@ from textmill.pipeline.platforms.cron import check_cron
 from textmill.schemas.errors import InputError
 
 pytestmark = pytest.mark.xdist_group("platforms")
-AS_COMPILED = {"inputs": json.dumps([INPUT]), "workspace": WORKSPACE, "accept": 0, "force": 0}
-AS_COMPILED |= {"purge": 0}
+AS_COMPILED = {"inputs": json.dumps([INPUT]), "workspace": WORKSPACE}
+AS_COMPILED |= {"accept": 0, "force": 0, "purge": 0}
 OTHERS = ["--input=gs://corpus/a", "--input=/b", "--workspace=gs://corpus/other"]
 OTHERS += ["--accept", "--purge"]
 AS_GIVEN = {

@@ -58,6 +58,7 @@ def main(archive):
             workspace = folder / "textmill-workspace"
             for name in ("logs", "tensorboard", "pipelines"):
                 shutil.rmtree(workspace / name)
+            (workspace / "entries.sqlite").unlink()
             found = {number: answers(task, textmill.load(workspace, number)) for number in (1, 2)}
             (folder / "answers.json").write_text(json.dumps(found, indent=1))
             (folder / "command.json").write_text(json.dumps(command))

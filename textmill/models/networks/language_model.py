@@ -74,7 +74,7 @@ class LanguageModel(Network):
 
     @classmethod
     def gpu_defaults(cls, settings: Settings, data: TrainingData) -> dict[str, Any]:
-        """The recipe `ptb-best` at a million words. The other points have not been tuned."""
+        """The recipe `ptb-best` at a million words. The other points are extrapolated."""
         size = _size_in_words(settings, data)
         if size < _LIMITED_BY_TIME:
             return {}
