@@ -66,10 +66,11 @@ class NextWord(Task):
         prompt = {text_input(settings.cleaning, "prompt"): "the"} | GENERATE_DEFAULTS
         generator = Generator(network, vocabulary, never)
         scorer = Scorer(network, vocabulary, data.counts, mixture)
+        counts = {"mixture": mixture} if mixture else {}
         signatures = {
-            "serving_default": Signature(suggester, text),
-            "generate": Signature(generator, prompt, {"generation": generator.stages}),
-            "score": Signature(scorer, text, {"mixture": mixture} if mixture else {}),
+            "serving_default": limited(Signature(suggester, text)),
+            "generate": limited(Signature(generator, prompt, {"generation": generator.stages})),
+            "score": limited(Signature(scorer, text, counts), any_rows=True),
         }
         if mixture and settings.has_complete_signature:
             lexicon = Lexicon(vocabulary, data.listed, never.tokens)
@@ -78,8 +79,9 @@ class NextWord(Task):
                 "completion": completer.stages,
                 "portable_text": portable_text(settings, never),
             }
-            signatures["complete"] = Signature(completer, text | {"after": ""}, modules)
-        return {name: limited(one, name == self.signature) for name, one in signatures.items()}
+            complete = Signature(completer, text | {"after": ""}, modules)
+            signatures["complete"] = limited(complete, any_length=True)
+        return signatures
 
     def lite(self, saved: tf.Module) -> Lite:
         return lite_search(saved)
