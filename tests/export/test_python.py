@@ -92,9 +92,8 @@ def test_the_labels_are_the_saved_models(classifier):
         "awful " * 900,
     ]
     own = classifier.load().classify(texts, top=2)
-    for one, other in zip(
-        own, api.load(classifier.saved.workspace).classify(texts, top=2), strict=True
-    ):
+    saved = api.load(classifier.saved.workspace).classify_records(texts, 2, None, False)
+    for one, other in zip(own, saved, strict=True):
         assert one.label == other.label or other.probability < 0.52
         assert dict(one.labels) == pytest.approx(dict(other.labels), abs=0.02)
 

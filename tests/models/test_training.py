@@ -103,7 +103,7 @@ def test_each_word_keeps_its_weights_in_a_warm_start(tmp_path):
     old, old_words = tiny.next_word({"model.tied": False}, "one two three")
     score = tiny.signatures(old, old_words)["score"]
     export(old, tiny.data_for(old_words), {"score": score}, str(tmp_path))
-    served = SimpleNamespace(weights=list(old.named_weights()))
+    served = SimpleNamespace(weights=list(old.named_weights()), libraries=[])
     new, _ = tiny.next_word({"model.tied": False}, "two fresh one three", spread=0)
     WarmStart(str(tmp_path), served, np.array([])).copy_weights(
         new, [b"two", b"fresh", b"one", b"three"]

@@ -189,7 +189,7 @@ def test_the_other_tasks_model_and_blank_input_are_refused(writer, critic, tmp_p
 def test_a_terminated_job_leaves_no_files(critic, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setattr(
-        model.Model, "classify", lambda *_, **__: signal.raise_signal(signal.SIGTERM)
+        model.Model, "classify_records", lambda *_, **__: signal.raise_signal(signal.SIGTERM)
     )
     output = tmp_path / "out.csv"
     run(critic, "classify", "--input", critic.corpus, "--output", output, ON_BEAM, expect=130)
