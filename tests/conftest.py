@@ -13,6 +13,8 @@ from tests import corpora, gcs
 from tests.command import textmill
 
 os.environ["NO_GCE_CHECK"] = "true"  # Google's libraries must not look for a metadata server
+if "PYTEST_XDIST_WORKER" in os.environ:  # each has one core, so ops run in the calling thread
+    os.environ |= {"TF_NUM_INTRAOP_THREADS": "1", "TF_NUM_INTEROP_THREADS": "-1"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

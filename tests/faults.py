@@ -102,8 +102,8 @@ def add_text(corpus, night):
         file.writelines(f"{line}\n" for line in corpora.sentences(1210 + 10 * night)[-10:])
 
 
-def kill_and_recover(corpus, workspace, wait):
-    arguments = ["run", corpus, "--workspace", workspace, *LENIENT]
+def kill_and_recover(corpus, workspace, wait, *options):
+    arguments = ["run", corpus, "--workspace", workspace, *LENIENT, *options]
     with polling(workspace / "serving"):
         interrupt(arguments, wait)
         summary = textmill_json(*arguments)
@@ -114,7 +114,7 @@ def kill_and_recover(corpus, workspace, wait):
 def resume(corpus, workspace, how):
     arguments = ["run", corpus, "--workspace", workspace, "--force", "--set=gate.enabled=false"]
     arguments += ["--set=training.epochs=10000", "--set=training.patience=10000"]
-    arguments += ["--set=training.max_minutes=0.15"]
+    arguments += ["--set=training.max_minutes=0.15", "--set=completion.mixture=false"]
     interrupt(
         arguments, lambda run: until(lambda: any(workspace.glob("checkpoints/*/checkpoint"))), how
     )

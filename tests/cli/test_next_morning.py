@@ -7,7 +7,7 @@ import pytest
 
 import textmill as api
 from tests import corpora, in_process
-from tests.command import textmill, textmill_json
+from tests.in_process import textmill, textmill_json
 from textmill.evaluation.ledger import Ledger
 
 

@@ -56,7 +56,7 @@ def test_a_tfds_data_set_goes_through_with_its_own_splits_and_classes(tmp_path):
     rows = [(text, int(label == "good")) for text, label in corpora.reviews(700)]
     name = build_tfds_sample(tmp_path / "data", {"train": rows[:600], "test": rows[600:]})
     summary = command.textmill_json(
-        *("run", name, "--task=classify", "--set=model.network=lstm"),
+        *("run", name, "--task=classify", "--set=model.network=lstm", "--set=data.folds=0"),
         cwd=tmp_path,
         env=os.environ | {"TFDS_DATA_DIR": str(tmp_path / "data")},
     )

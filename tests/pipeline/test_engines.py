@@ -69,7 +69,7 @@ def test_beams_validator_accepts_dataflows_options(offline):
         "sdk_location": "container",
         "save_main_session": False,
         "pipeline_type_check": False,
-        "beam_plugins": ["tfx"],
+        "beam_plugins": ["textmill.workarounds.beam_plugin"],
         "dry_run": True,
     }
 

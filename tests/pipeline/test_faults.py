@@ -4,16 +4,15 @@ import signal
 
 import pytest
 
-from tests import faults
+from tests import corpora, faults
 
 
 @pytest.mark.slow
-def test_a_push_that_is_killed_is_never_seen(writer, tmp_path):
-    corpus, workspace = writer.copy_to(tmp_path)
-    faults.add_text(corpus, 0)
-    assert (
-        faults.kill_and_recover(corpus, workspace, faults.while_staging(workspace))["version"] == 2
-    )
+def test_a_push_that_is_killed_is_never_seen(critic, tmp_path):
+    corpus, workspace = critic.copy_to(tmp_path)
+    corpora.write_table(corpus, corpora.reviews(920))
+    wait = faults.while_staging(workspace)
+    assert faults.kill_and_recover(corpus, workspace, wait, "--task=classify")["version"] == 2
 
 
 @pytest.mark.slow

@@ -63,9 +63,8 @@ def test_a_warm_start_that_is_rejected_is_tried_again_from_scratch(writer, tmp_p
 @pytest.mark.slow
 def test_a_smaller_vocabulary_cannot_win(writer, tmp_path):
     corpus, workspace = writer.copy_to(tmp_path)
-    summary = textmill_json(
-        "run", corpus, "--workspace", workspace, "--set", "text.vocabulary_size=3", expect=3
-    )
+    settings = "--set=text.vocabulary_size=3", "--set=training.epochs=1"
+    summary = textmill_json("run", corpus, "--workspace", workspace, *settings, expect=3)
     assert summary["vocabulary_size"] == 3 + 3
     assert summary["metrics"]["perplexity"] < writer.summary["metrics"]["perplexity"]
     assert summary["metrics"]["bits_per_byte"] > writer.summary["metrics"]["bits_per_byte"]
@@ -77,7 +76,8 @@ def test_random_words_are_not_pushed(tmp_path):
     # Every line is as long as the next, so its end is easy to predict, which must not count.
     lines = [" ".join(chance.choices(words, k=6)) for _ in range(1500)]
     corpus = corpora.write_lines(tmp_path / "noise.txt", lines)
-    done = textmill("run", corpus, "--workspace", tmp_path / "workspace", "--accept", expect=3)
+    options = "--workspace", tmp_path / "workspace", "--accept", "--set=training.epochs=4"
+    done = textmill("run", corpus, *options, expect=3)
     assert "does not beat plain word frequencies" in done.stderr
     assert not any((tmp_path / "workspace" / "serving").iterdir())
 

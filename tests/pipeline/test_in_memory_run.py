@@ -4,7 +4,7 @@ import pandas
 import pytest
 
 import textmill
-from tests import corpora
+from tests import corpora, in_process
 
 
 @pytest.mark.slow
@@ -16,7 +16,7 @@ def test_a_data_frame_trains_and_leaves_no_copy(tmp_path, monkeypatch):
     frame = pandas.DataFrame(corpora.reviews(300), columns=["text", "label"])
     frame.loc[::9, "label"] = frame["label"].str.upper()
 
-    assert textmill.run(frame, workspace, task="classify").status == "pushed"
+    assert in_process.run(frame, workspace, task="classify").status == "pushed"
     assert {label for label, _ in textmill.load(workspace).classify(frame["text"])} == {
         "good",
         "bad",

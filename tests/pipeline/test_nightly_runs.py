@@ -10,7 +10,6 @@ import pytest
 import textmill as api
 from tests import corpora, in_process
 from tests.command import snapshot
-from tests.faults import add_text
 from tests.in_process import textmill, textmill_json
 from textmill.corpus.listing import WORKSPACE_MARKER
 from textmill.schemas.events import StepStarted
@@ -100,20 +99,20 @@ def test_housekeeping_is_bounded_and_spares_other_files(tmp_path):
 
 
 @pytest.mark.slow
-def test_input_that_changes_as_the_run_starts_is_neither_cached_nor_remembered(writer, tmp_path):
-    corpus, workspace = writer.copy_to(tmp_path)
-    add_text(corpus, 0)
+def test_input_that_changes_as_the_run_starts_is_neither_cached_nor_remembered(critic, tmp_path):
+    corpus, workspace = critic.copy_to(tmp_path)
+    corpora.write_table(corpus, corpora.reviews(920))
     whole, remembered = corpus.read_bytes(), (workspace / "last-run.json").read_bytes()
 
     def cut_short(event):
         if event == StepStarted(step="start"):
-            corpus.write_bytes(whole[: len(whole) // 3])
+            corpus.write_bytes(b"".join(whole.splitlines(keepends=True)[:300]))
 
     with pytest.raises(api.InputError, match="changed while it was being read"):
-        api.run(corpus, workspace, on_event=cut_short)
+        api.run(corpus, workspace, task="classify", on_event=cut_short)
     assert (workspace / "last-run.json").read_bytes() == remembered
     corpus.write_bytes(whole)
     (workspace / "last-run.json").write_text("damaged")
-    summary = in_process.run(corpus, workspace)
+    summary = in_process.run(corpus, workspace, task="classify")
     assert (summary.status, summary.cached) == ("pushed", [])
-    assert summary.records["train"] > writer.summary["records"]["train"]
+    assert summary.records["train"] == 920

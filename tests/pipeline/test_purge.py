@@ -12,6 +12,7 @@ from tests import corpora, in_process
 from tests.in_process import textmill_json
 
 NAME = "Zebulon"
+BRIEFLY = {"training.max_steps": 5, "gate.enabled": False, "completion.mixture": False}
 
 
 def traces(workspace):
@@ -34,7 +35,7 @@ def test_a_purge_that_is_cut_short_and_then_repeated_leaves_no_trace(writer, tmp
     corpus, workspace = writer.copy_to(tmp_path)
     lines = [f"{NAME} {line.split(maxsplit=2)[2]}" for line in corpora.sentences(40, seed=1)]
     private = corpora.write_lines(tmp_path / f"{NAME}.txt", lines)
-    assert in_process.run([corpus, private], workspace).status == "pushed"
+    assert in_process.run([corpus, private], workspace, settings=BRIEFLY).status == "pushed"
     assert {"serving", "pipelines"} <= {path.parts[0] for path in traces(workspace)}
     assert api.status(workspace).holds_removed_text == []
 
@@ -43,14 +44,16 @@ def test_a_purge_that_is_cut_short_and_then_repeated_leaves_no_trace(writer, tmp
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
         patched.setattr("textmill.workspace.versions.Versions.delete", interrupt)
-        in_process.run(corpus, workspace, purge=True, settings={"data.drop_patterns": [NAME]})
+        in_process.run(corpus, workspace, purge=True, settings=BRIEFLY, drop_patterns=[NAME])
     status = api.status(workspace)
     assert (status.last_run.status, status.holds_removed_text) == ("unfinished", [2])
     shutil.copytree(workspace / "serving/2", workspace / "serving/staging-9")
 
-    summary = textmill_json("run", corpus, "--purge", "--workspace", workspace)
+    settings = (f"--set={name}={value}" for name, value in BRIEFLY.items())
+    summary = textmill_json("run", corpus, "--purge", *settings, "--workspace", workspace)
     assert (summary["status"], summary["warm_start"], summary["purged"]) == ("pushed", False, [2])
+    assert "a purge" in summary["start_reason"]
     assert traces(workspace) == []
     assert sorted(path.name for path in (workspace / "serving").iterdir()) == ["1", "3", "4"]
     assert api.status(workspace).holds_removed_text == []
-    assert api.run(corpus, workspace).status == "unchanged"
+    assert api.run(corpus, workspace, settings=BRIEFLY).status == "unchanged"

@@ -33,8 +33,10 @@ def test_korean_is_split_for_the_user_and_joined_again(tmp_path):
     )
     lines = [f"{chance.choice(subjects)} 학교에서 {chance.choice(deeds)}" for _ in range(300)]
     corpus = corpora.write_lines(tmp_path / "song.txt", lines)
-    quickly = {"training.batch_size": 8, "training.epochs": 20}
-    summary = textmill.run(corpus, tmp_path / "workspace", recipe="korean-lyrics", settings=quickly)
+    quickly = {"training.batch_size": 8, "training.epochs": 20, "model.layers": [64]}
+    summary = in_process.run(
+        corpus, tmp_path / "workspace", recipe="korean-lyrics", settings=quickly
+    )
     model = textmill.load(tmp_path / "workspace")
     assert summary.metrics["perplexity"] == pytest.approx(model.score(lines)["perplexity"], 1e-4)
     assert model.generate("친구가 학교에서 노래", words=1, temperature=0) == [

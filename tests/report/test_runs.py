@@ -8,6 +8,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tensorboard.util.tensor_util import make_ndarray
 
+from tests import in_process
 from tests.command import textmill, textmill_json
 from tests.report import planted
 from tests.report.stored import second_night
@@ -24,7 +25,7 @@ from textmill.workspace.versions import Versions
 def test_a_rejected_run_on_cached_data_has_a_whole_report(planted_words):
     run, place = planted_words, ["--workspace", planted_words.workspace]
     settings = ["--set=text.min_count=1", "--set=gate.max_copying=0.05"]
-    summary = textmill_json("run", run.corpus, *settings, *place, "--accept", expect=3)
+    summary = in_process.textmill_json("run", run.corpus, *settings, *place, "--accept", expect=3)
     assert {"example_gen", "transform"} <= set(summary["cached"])
     assert (summary["version"], summary["masked_secrets"]) == (1, planted.COUNT)
     assert "gate.max_copying allows 5.0%" in summary["reason"]

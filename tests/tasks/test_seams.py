@@ -51,15 +51,13 @@ def test_a_toy_task_and_tokenizer_go_through_the_real_pipeline(tmp_path):
 
 def test_no_code_outside_a_seam_compares_a_name():
     networks = {name for task in TASKS.values() for name in task.networks}
+    names = {*TASKS, *TOKENIZERS, *networks}
     found = [
         f"{file.relative_to(ROOT)}:{node.lineno}"
         for file in (ROOT / "textmill").rglob("*.py")
         if file.name != "formats.py"  # a migration knows the names of its own day
         for node in ast.walk(ast.parse(file.read_bytes()))
         if isinstance(node, ast.Compare)
-        and any(
-            isinstance(part, ast.Constant) and part.value in {*TASKS, *TOKENIZERS, *networks}
-            for part in ast.walk(node)
-        )
+        and any(isinstance(part, ast.Constant) and part.value in names for part in ast.walk(node))
     ]
     assert found == []

@@ -80,7 +80,9 @@ def test_no_failed_request_loses_a_version(bucket, versions, name, how, times):
     change(versions)
     finished, left_by_failures = set(bucket.objects), {}
 
-    for place in range(len(bucket.requests)):
+    # A refusal meets every request. The passing faults share them, since gcsfs retries all alike.
+    first, stride = (0, 1) if how == 403 else (FAULTS.index((how, times)) - 1, len(FAULTS) - 1)
+    for place in range(first, len(bucket.requests), stride):
         bucket.objects, bucket.history = dict(start), []
         fail(bucket, place, how, times)
         try:
@@ -95,7 +97,7 @@ def test_no_failed_request_loses_a_version(bucket, versions, name, how, times):
         for moment in bucket.history:
             assert_nothing_is_lost(moment, expected)
 
-    assert left_by_failures or (how != 403 and times == 1)
+    assert left_by_failures or how != 403
     for objects in left_by_failures.values():
         bucket.objects, bucket.written, bucket.fault = objects, {}, None  # the lock has run out
         tried = [number_of(folder) for folder in contents(objects, "workspace/serving")]

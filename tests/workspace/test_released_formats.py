@@ -80,6 +80,9 @@ def test_the_next_night_is_gated_and_can_be_rolled_back(task, folder):
     assert (summary["status"], summary["version"]) == ("pushed", 3)
     assert "than version 2" in summary["reason"]
     assert summary["warm_start"] == (not summary["folds"])
+    if summary["warm_start"]:  # it goes on from the stored weights
+        first, third = (api.load(workspace, n).card.training.history[0].loss for n in (1, 3))
+        assert third < first / 2
 
     for version in (2, 1):
         assert textmill_json("rollback", cwd=folder)["serving"] == version
@@ -95,19 +98,6 @@ def test_a_classifier_of_an_earlier_kind_is_followed_by_a_cold_start(task, folde
     summary = textmill_json(*job, "--set=data.folds=0", cwd=folder)
     assert (summary["status"], summary["warm_start"]) == ("pushed", False)
     assert summary["start_reason"] == "the served model is of an earlier kind"
-
-
-@each_format
-@pytest.mark.parametrize("task", ["next-word"])
-@pytest.mark.slow
-def test_a_warm_start_goes_on_from_the_stored_weights(task, folder, monkeypatch):
-    monkeypatch.chdir(folder)
-    write.write_corpus(task, folder, write.NIGHTS[-1] + 100)
-    job = json.loads((folder / "command.json").read_bytes())
-    summary = textmill_json(*job, "--set=data.folds=0")
-    assert (summary["status"], summary["version"], summary["warm_start"]) == ("pushed", 3, True)
-    first, third = (api.load(version=n).card.training.history[0].loss for n in (1, 3))
-    assert third < first / 2
 
 
 @each_format

@@ -6,7 +6,7 @@ Importing TFX puts a stand-in in its place, so TFX must come first, in Beam's wo
 from importlib import import_module
 from types import ModuleType
 
-IMPORT_TFX_FIRST = "--beam_plugin=tfx"
+IMPORT_TFX_FIRST = "--beam_plugin=textmill.workarounds.beam_plugin"
 
 
 def import_tfdv() -> ModuleType:
