@@ -103,6 +103,7 @@ def test_no_failed_request_loses_a_version(bucket, versions, name, how, times):
         tried = [number_of(folder) for folder in contents(objects, "workspace/serving")]
         if name == "push":
             assert push(versions) > max(tried)
+            push(versions)  # a claim whose number was not recorded goes one push later
         else:
             change(versions)
         serving = contents(bucket.objects, "workspace/serving")
