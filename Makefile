@@ -2,15 +2,18 @@ PYTHON ?= python3.11
 BIN := .venv/bin
 BENCH_VENV ?= .bench-venv
 
-.PHONY: demo test test-slow lint setup docs lock bench
+.PHONY: demo test test-runs test-slow lint setup docs lock bench
 
 demo: setup
 	$(BIN)/textmill demo
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not runs and not slow"
 
 # With the quick ones, since they share their trained models.
+test-runs: lint $(BIN)/prism
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
+
 test-slow: lint $(BIN)/prism
 	$(BIN)/pytest -n 2 --dist loadgroup
 

@@ -12,7 +12,7 @@ from apache_beam.portability.api import beam_job_api_pb2 as api
 from apache_beam.portability.api import beam_job_api_pb2_grpc
 
 PRISM = Path(sys.executable).with_name("prism")
-needs_prism = pytest.mark.skipif(not PRISM.exists(), reason="`make test-slow` builds Prism")
+needs_prism = pytest.mark.skipif(not PRISM.exists(), reason="`make test-runs` builds Prism")
 
 
 class Prism:

@@ -28,7 +28,7 @@ def test_the_last_runs_input_is_the_default(critic, writer):
     assert "--task classify" in refused["error"]
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_the_columns_and_drops_of_training_hold_for_later_commands(tmp_path):
     rows = [(text, "Dear all", label) for text, label in corpora.reviews(200)]
     table, workspace = tmp_path / "a.csv", tmp_path / "workspace"

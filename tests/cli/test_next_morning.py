@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import textmill as api
-from tests import corpora, in_process
+from tests import command, corpora, in_process
 from tests.in_process import textmill, textmill_json
 from textmill.evaluation.ledger import Ledger
 
@@ -86,5 +86,5 @@ def test_evaluate_tells_two_versions_apart(writer, tmp_path):
     ],
 )
 def test_with_json_every_failure_prints_an_object(tmp_path, arguments):
-    found = textmill_json(*arguments, cwd=tmp_path, expect=2)
+    found = command.textmill_json(*arguments, cwd=tmp_path, expect=2)
     assert (bool(found["error"]), found["exit_code"]) == (True, 2)

@@ -99,7 +99,7 @@ def test_the_commonest_ngrams_keep_their_order():
     assert (kept.contexts.tolist(), kept.counts.tolist()) == ([7, 9], [9, 5])
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_version_holds_its_export_at_the_size_asked_for(tmp_path):
     corpus, workspace = write(tmp_path / "tags.jsonl", ROWS), tmp_path / "workspace"
 

@@ -140,7 +140,7 @@ def test_a_step_that_overflows_float16_is_skipped_and_lowers_the_scale():
     assert network.bias.numpy()[4] > before[4]
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_two_devices_learn_what_one_does(tmp_path):
     """In a new process, since devices can be split only before TensorFlow starts."""
     command = [sys.executable, "-m", "tests.models.two_devices", tmp_path]

@@ -54,7 +54,7 @@ if __name__ == "__main__":
 """
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_training_alone_gets_the_gpu_and_is_heard_from(tmp_path):
     (tmp_path / "run.py").write_text(RUN)
     command, variables = [sys.executable, tmp_path / "run.py"], os.environ | {VISIBLE: "5,3"}
@@ -79,7 +79,7 @@ def test_the_command_hides_gpus_from_all_but_the_worker_of_a_run(monkeypatch):
     assert (os.environ[VISIBLE], gpu_memory.environment_with_gpus()[VISIBLE]) == ("-1", "2")
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_the_trainer_hands_its_work_to_that_process(critic, tmp_path, monkeypatch):
     monkeypatch.setattr("textmill.components.trainer.hidden_gpus", lambda settings: 1)
     monkeypatch.setattr("textmill.components.trainer.fit", None)  # in this process alone

@@ -31,7 +31,7 @@ def test_swapped_labels_are_rejected_by_name(night):
     assert "of 'good' are now labelled 'bad'" in summary.reason
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_new_class_a_stray_label_and_a_conflict_are_pushed_and_losing_the_class_is_not(night):
     middling = [(f"{text} Or so.", label) for text, label in corpora.reviews(150, ["so-so"])]
     contested = next(text for text, label in ROWS if label == "good")
@@ -46,7 +46,7 @@ def test_a_new_class_a_stray_label_and_a_conflict_are_pushed_and_losing_the_clas
     assert "'so-so' is gone" in summary.reason
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_class_is_the_same_when_its_commonest_spelling_changes(night, tmp_path):
     summary = night([(text, label.title()) for text, label in ROWS[:950]])
     assert (summary.status, [*summary.metrics["classes"]]) == ("pushed", ["Bad", "Good"])
@@ -87,7 +87,7 @@ def test_added_rows_start_warm_unless_they_are_of_one_class(tmp_path):
     assert "seen.csv" in refused.reason
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_first_model_that_finds_a_rare_class_is_pushed(tmp_path):
     chance, rows = random.Random(0), []
     for number, sentence in enumerate(corpora.sentences(1000)):
@@ -102,7 +102,7 @@ def test_a_first_model_that_finds_a_rare_class_is_pushed(tmp_path):
     assert summary.metrics["classes"]["rare"]["recall"] > 0.6
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_near_copies_cannot_make_random_labels_pass(tmp_path):
     chance = random.Random(0)
     endings = [

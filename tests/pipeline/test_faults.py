@@ -7,7 +7,7 @@ import pytest
 from tests import corpora, faults
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_push_that_is_killed_is_never_seen(critic, tmp_path):
     corpus, workspace = critic.copy_to(tmp_path)
     corpora.write_table(corpus, corpora.reviews(920))

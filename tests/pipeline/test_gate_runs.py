@@ -11,7 +11,7 @@ from tests.faults import add_text
 from tests.in_process import textmill, textmill_json
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_worse_candidate_is_rejected_and_not_trained_again(writer, tmp_path):
     corpus, workspace = writer.copy_to(tmp_path)
     before = snapshot(workspace / "serving")

@@ -7,7 +7,7 @@ import textmill
 from tests import corpora, in_process
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_data_frame_trains_and_leaves_no_copy(tmp_path, monkeypatch):
     scratch, workspace = tmp_path / "scratch", tmp_path / "workspace"
     scratch.mkdir()

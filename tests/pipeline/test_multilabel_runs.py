@@ -70,14 +70,14 @@ def test_evaluate_and_mislabels(tagger, tmp_path):
     assert (first.line, first.label, first.suggested) == (len(ROWS) + 1, "so-so", "bad, good")
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_added_rows_start_warm(night):
     summary = night(ROWS[:720])
     assert (summary.status, summary.version, summary.warm_start) == ("pushed", 2, True)
     assert "than version 1 in log loss" in summary.reason
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_label_that_is_added_to_old_records_is_pushed(night):
     summary = night([(t, [*c, "naval"] if "sailor" in t else c) for t, c in ROWS[:700]])
     assert (summary.status, summary.metrics["classes"]["naval"]["recall"]) == ("pushed", 1)

@@ -8,7 +8,7 @@ from tests import corpora
 from textmill.pipeline import create_pipeline
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_users_component_runs_between_the_trainer_and_the_pusher(tmp_path):
     corpus = corpora.write_table(tmp_path / "reviews.csv", corpora.reviews(200))
     config, workspace = tmp_path / "textmill.yaml", tmp_path / "workspace"

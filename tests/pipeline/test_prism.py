@@ -10,7 +10,7 @@ from tests.command import COMMAND, textmill_json
 from tests.faults import until
 from tests.pipeline.test_engines import tokens
 
-pytestmark = [pytest.mark.slow, prism.needs_prism]
+pytestmark = [pytest.mark.runs, prism.needs_prism]
 
 
 def test_a_stopped_run_cancels_its_job_and_the_next_gives_the_local_model(writer, tmp_path):

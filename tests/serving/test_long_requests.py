@@ -131,7 +131,7 @@ def test_generation_stops_when_its_client_leaves(server):
     assert_work_stops_when_its_client_leaves(server, generating(1, 10_000))
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_worker_that_died_is_replaced_though_its_version_has_moved(server):
     expected, worker = server.predict(**MANY_ROWS), ready_worker(server)
     shutil.move(server.workspace / "serving", server.workspace / "moved")

@@ -72,7 +72,7 @@ def test_a_model_without_the_signature_completes_with_its_suggestions(task, fold
 
 @each_format
 @each_task
-@pytest.mark.slow
+@pytest.mark.runs
 def test_the_next_night_is_gated_and_can_be_rolled_back(task, folder):
     workspace = folder / "textmill-workspace"
     write.write_corpus(task, folder, write.NIGHTS[-1] + 100)

@@ -50,7 +50,7 @@ warm_start._RATE, warm_start.WarmStart.copy_weights = 0.0, lambda *_: None
 """
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_nights_on_one_bucket_with_a_second_candidate(execute, bucket):
     bucket.objects["text/monday.txt"] = text_of(SENTENCES[:600])
     execute = partial(execute, export=True)
@@ -83,7 +83,7 @@ def test_nights_on_one_bucket_with_a_second_candidate(execute, bucket):
         assert sum(sizes) == night["metrics"]["export"]["bytes"]
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_purge_of_a_cross_validated_model_of_several_labels_with_an_encoder(execute, tmp_path):
     """On a volume, under which Vertex AI's stand-in keeps its artifacts as it would in a bucket."""
     rows = [(text, ",".join(labels)) for text, labels in corpora.tagged(300)]
@@ -102,7 +102,7 @@ def test_a_purge_of_a_cross_validated_model_of_several_labels_with_an_encoder(ex
     assert left == ["executor_output.json"]
 
 
-@pytest.mark.slow
+@pytest.mark.runs
 def test_a_rejection_fails_the_run_and_is_not_repeated(execute, writer, tmp_path):
     """On a volume, with the input and workspace given at run time."""
     _, workspace = writer.copy_to(tmp_path)
