@@ -12,7 +12,7 @@ from textmill.runtime.completion import Completion
 from textmill.runtime.model import load
 from textmill.schemas.errors import InputError
 from textmill.tasks.next_word.copying import copying
-from textmill.tasks.next_word.keystrokes import keystrokes_saved
+from textmill.tasks.next_word.keystrokes import first_words, keystrokes_saved
 from textmill.tasks.next_word.task import NextWord
 
 WORDS = st.lists(st.text("abcé", min_size=1, max_size=6), min_size=1, max_size=12)
@@ -116,3 +116,8 @@ def test_the_limit_on_copying_holds_with_the_gate_off(limit, passed):
 def test_a_classifier_has_no_limit_on_copying():
     with pytest.raises(InputError, match="a classifier writes no text"):
         load_settings(None, None, {"task": "classify", "gate.max_copying": 0.1})
+
+
+def test_a_long_record_is_typed_only_as_far_as_the_words_asked_for():
+    assert [*first_words(["a b.", "c d.", "e"], 3)] == ["a b.", "c d."]
+    assert [*first_words(["a b, c d e.", "f"], 3)] == ["a b, c"]

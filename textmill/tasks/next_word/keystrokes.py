@@ -43,12 +43,14 @@ def type_out(text: str, complete: Complete) -> Iterator[Keystroke]:
 
 
 def first_words(texts: Iterable[str], words: int) -> Iterator[str]:
-    """Whole records, until they have so many words."""
+    """Whole records, until they have so many words. One that has more by itself is cut there."""
+    left = words
     for text in texts:
-        if words <= 0:
+        if left <= 0:
             return
-        words -= len(regex.findall(WORD, text))
-        yield text
+        ends = [found.end() for found in regex.finditer(WORD, text)]
+        left -= len(ends)
+        yield text[: ends[words - 1]] if len(ends) > words else text
 
 
 def share_saved(texts: Sequence[str], complete: Complete) -> Estimate:
