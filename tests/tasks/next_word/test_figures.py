@@ -41,7 +41,7 @@ def offering(*offers):
     ],
 )
 def test_keys_are_counted_as_a_typist_would(text, offers, keys):
-    found = keystrokes_saved([text, "not typed"], offering(*offers), 1)
+    found = keystrokes_saved([text], offering(*offers), 100)
     assert found["keystrokes_saved"] == pytest.approx(1 - keys / len(text))
 
 
