@@ -99,7 +99,7 @@ def test_a_beam_arg_overrides_a_setting_or_stands_for_one(offline):
 @pytest.mark.parametrize(
     ("settings", "arguments", "reason"),
     [
-        ({"engine": "flink"}, [], "needs beam.flink_master.*; beam.worker_pool.*, to bring"),
+        ({"engine": "flink"}, [], "needs beam.flink_master.*; beam.worker_pool or beam.image"),
         (DATAFLOW | {"project": "12345"}, [], "Beam refused.*12345"),
         (DATAFLOW, ["--temp_location=/scratch"], "needs a gs:// --temp_location"),
         (DATAFLOW, ["--temp_location=gs://Capitals/beam"], "Beam refused.*Capitals"),

@@ -65,10 +65,8 @@ def pack(entries: Iterable[Entry], skipped: Mapping[str, int]) -> bytes:
 def write_cache(cache: Path, packed: Mapping[str, bytes]) -> None:
     """A new file each time, so that no text outlasts its place in the input."""
     cache.unlink(missing_ok=True)
-    with (
-        suppress(sqlite3.Error),
-        closing(sqlite3.connect(cache)) as database,
-    ):  # if the disk is full
+    # On a full disk, the run does without it.
+    with suppress(sqlite3.Error), closing(sqlite3.connect(cache)) as database:
         database.execute("PRAGMA journal_mode = OFF")
         database.execute("CREATE TABLE parts (key TEXT PRIMARY KEY, packed BLOB)")
         database.executemany("INSERT INTO parts VALUES (?, ?)", packed.items())

@@ -1,6 +1,6 @@
 """For each of TFX's thousand transforms, Beam inspects the same methods and parses the same flags.
 
-It also walks every loaded module to weigh each side input. That is a third of a small run's steps.
+It also walks every loaded module to weigh each side input.
 """
 
 import inspect
